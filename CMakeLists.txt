@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.25)
+project(rngcount VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Monte Carlo counting on cuRAND's streams")
+
+option(RNGCOUNT_CUDA "Build the GPU back end if nvcc is found" ON)
+option(RNGCOUNT_WERROR "Treat compiler warnings as errors" OFF)
+option(RNGCOUNT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(BUILD_TESTING "Build the tests" ON)
+
+include(cmake/compilers.cmake)
+include(cmake/modules.cmake)
+
+find_package(Threads REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(CLI11 2.1 REQUIRED)
+find_package(hwy 1.0.3 REQUIRED)
+find_package(Boost 1.74 REQUIRED CONFIG)
+find_package(nlohmann_json 3.11 REQUIRED)
+
+# From the bottom up: a folder uses only those before it.
+foreach(folder support stats rng expr input job cpu gpu run report commands cli)
+  add_subdirectory(src/${folder})
+endforeach()
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,46 @@
+# Languages, standards and the flags that every target shares.
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+if(RNGCOUNT_CUDA)
+  include(CheckLanguage)
+  check_language(CUDA)
+endif()
+if(RNGCOUNT_CUDA AND CMAKE_CUDA_COMPILER)
+  # Machine code for every major architecture, and PTX for cards newer than the toolkit.
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    set(CMAKE_CUDA_ARCHITECTURES OFF CACHE STRING "CUDA architectures; OFF means all")
+  endif()
+  enable_language(CUDA)
+  if(NOT CMAKE_CUDA_ARCHITECTURES)
+    # nvcc's own list: CMake's is as old as CMake.
+    add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-arch=all-major;-Wno-deprecated-gpu-targets>")
+  endif()
+  set(CMAKE_CUDA_STANDARD 20)
+  set(CMAKE_CUDA_STANDARD_REQUIRED ON)
+  find_package(CUDAToolkit 12 REQUIRED)
+  set(RNGCOUNT_HAS_CUDA ON)
+else()
+  set(RNGCOUNT_HAS_CUDA OFF)
+  message(NOTICE "rngcount: building for the CPU alone (no nvcc, or RNGCOUNT_CUDA is off)")
+endif()
+
+# The expression front end decides what is fused, so the host compiler must not.
+add_compile_options(
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-ffp-contract=off;-fno-math-errno>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra,-ffp-contract=off>")
+add_link_options(LINKER:--as-needed)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${RNGCOUNT_WERROR})
+
+if(RNGCOUNT_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${sanitizers}>")
+  add_link_options(${sanitizers})
+endif()

@@ -1,0 +1,29 @@
+// The CPU back end.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "job/backend.hpp"
+
+namespace rngcount::cpu {
+
+// The vector targets that are built in and that this processor runs, best first.
+std::vector<std::string_view> targets();
+
+// The cores that this process may use, within its affinity mask and its container's quota.
+unsigned available_cores();
+
+// `target` is one of `targets()`.
+std::unique_ptr<Backend> open(unsigned threads, std::string_view target);
+
+// Roughly how long one core of this processor takes over the places of a tile, from a model: it
+// runs nothing.
+double estimate_seconds(const Job& job, const Tile& tile);
+
+// The host's math library, as results name it: "glibc 2.36".
+std::string math_library();
+
+}  // namespace rngcount::cpu

@@ -1,0 +1,1 @@
+add_library(rngcount_expr INTERFACE)

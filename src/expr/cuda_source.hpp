@@ -1,0 +1,17 @@
+// A graph as CUDA C++. Nothing of the user's text reaches the code: names and numbers are made anew.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "expr/graph.hpp"
+
+namespace rngcount {
+
+// One statement `const T n<id> = ...;` for each node that `roots` need, for use in namespace
+// rngcount after "expr/arithmetic.hpp". `leaf` gives the code of a leaf other than a constant.
+// Table k is read from `tables[k]`, a `const u64*` to its entries.
+std::string cuda_statements(const Graph& graph, std::span<const NodeId> roots,
+                            const std::function<std::string(const Node&)>& leaf);
+
+}  // namespace rngcount

@@ -1,0 +1,50 @@
+// The front end: the user's text in, a typed graph out.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "expr/graph.hpp"
+
+namespace rngcount {
+
+// One call of cuRAND per sample. Op::draw nodes refer to it: a `word` draw is read as u32 for
+// `curand()` and as f32 for `curand_uniform()`, and as both where `u` and `w` both appear.
+enum class Draw : u8 { word, uniform_double, normal };
+
+// Something that is an error if it happens. `condition` holds just where C would have reached it.
+struct Fault {
+  NodeId condition;
+  std::string what;             // "integer division by zero", "the index of k is outside 0 to 99"
+  std::optional<NodeId> index;  // the offending table index, an i64
+};
+
+struct Define {
+  std::string name;
+  std::string literal;  // "31", "-1e-7f"
+};
+
+struct Source {
+  std::optional<std::string> where, key, value;
+  std::vector<Define> defines;
+  std::vector<std::shared_ptr<const Table>> tables;
+  bool fuse = true;
+  bool integrand = false;  // `x` is a double Op::variable; draws, `i` and `t` are refused
+};
+
+struct Program {
+  Graph graph;
+  std::vector<Draw> draws;  // in the order in which a sample makes them
+  std::optional<NodeId> where;  // boolean
+  std::optional<NodeId> key;    // i64; a float key is refused
+  std::optional<NodeId> value;  // any type
+  std::vector<Fault> faults;    // those of the key and the value count only where `where` holds
+  bool fused = false;           // whether any product was fused
+  std::vector<std::string> unused;  // defines and tables that the text never mentions
+};
+
+// Throws a UsageError that points at the place with a caret.
+Program compile(const Source& source);
+
+}  // namespace rngcount

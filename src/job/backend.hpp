@@ -1,0 +1,61 @@
+// A back end does one thing: given a job and a tile, it returns a tally.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "job/question.hpp"
+#include "job/tally.hpp"
+#include "job/tile.hpp"
+#include "rng/generator.hpp"
+
+namespace rngcount {
+
+enum class Kernel { fast, reference };
+constexpr auto names_of(Kernel) { return names("fast", "reference"); }
+
+struct Job {
+  Generator generator = Generator::philox;
+  Streams streams;
+  Lattice lattice;  // a Scan may have padding only where Bins::windows finds some
+  Question question;
+  Kernel kernel = Kernel::fast;  // `reference` needs an Evaluation
+  u32 block_threads = 64;        // of the reference kernel's launch
+};
+
+// The tiles that a worker runs well. It must get any other tile right too.
+struct Appetite {
+  u64 first_size = 0;      // places in a tile that is surely short enough to begin with
+  u64 least_size = 0;      // below this, the cost of a tile outweighs sharing the work evenly
+  u64 width_step = 1;      // widths should be multiples of this
+  u64 height = 1;          // rows that make up for the cost of starting a stream
+  double seconds = 0.02;   // how long a tile should take
+};
+
+// Runs the tiles of one job, one at a time.
+class Worker {
+ public:
+  virtual ~Worker() = default;
+  virtual Appetite appetite() const = 0;
+
+  // Nothing, if the tile lists more than `max_tile_hits`. A worker may also give a tile up when
+  // `stop` is set. It throws a Failure if its device fails.
+  virtual std::optional<Tally> run(const Tile& tile, const std::atomic<bool>& stop) = 0;
+};
+
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  // For people: "NVIDIA H100 80GB HBM3", "16 threads of AVX-512".
+  virtual std::string description() const = 0;
+
+  // Workers that may run at the same time. Compilation happens here; costly set-up that a worker
+  // needs for itself waits for its first tile. The job must outlive them.
+  virtual std::vector<std::unique_ptr<Worker>> workers(const Job& job) = 0;
+};
+
+}  // namespace rngcount

@@ -1,0 +1,39 @@
+#include "job/question.hpp"
+
+namespace rngcount {
+namespace {
+
+template <class Visitor>
+void for_each_root(Outputs& outputs, const Visitor& visit) {
+  for (NodeId& node : outputs.counted) visit(node);
+  for (NodeId& node : outputs.summed) visit(node);
+  if (auto& grouping = outputs.grouping) {
+    visit(grouping->where);
+    visit(grouping->key);
+    if (grouping->value) visit(*grouping->value);
+  }
+  if (auto& listing = outputs.listing) {
+    visit(listing->where);
+    visit(listing->value);
+  }
+  if (outputs.stored) visit(*outputs.stored);
+  if (outputs.fault) visit(*outputs.fault);
+}
+
+}  // namespace
+
+std::vector<NodeId> Outputs::roots() const {
+  Outputs copy = *this;
+  std::vector<NodeId> all;
+  for_each_root(copy, [&](NodeId node) { all.push_back(node); });
+  return all;
+}
+
+Outputs Outputs::with_roots(std::span<const NodeId> roots) const {
+  Outputs copy = *this;
+  auto next = roots.begin();
+  for_each_root(copy, [&](NodeId& node) { node = *next++; });
+  return copy;
+}
+
+}  // namespace rngcount

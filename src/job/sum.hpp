@@ -1,0 +1,31 @@
+// A sum of doubles that keeps its rounding errors, so that it neither stalls nor depends on order.
+#pragma once
+
+#include "support/portable.hpp"
+
+namespace rngcount {
+
+struct Sum {
+  double high = 0;
+  double low = 0;
+
+  // What the rounded a + b lacks (Knuth's two-sum); 0 if the sum is not finite.
+  RNGCOUNT_SHARED static double error(double a, double b) {
+    const double sum = a + b;
+    const double part = sum - a;
+    const double lost = (a - (sum - part)) + (b - part);
+    return lost == lost ? lost : 0;
+  }
+
+  RNGCOUNT_SHARED void add(double value) {
+    low += error(high, value);
+    high += value;
+  }
+  RNGCOUNT_SHARED void add(const Sum& other) {
+    add(other.high);
+    low += other.low;
+  }
+  RNGCOUNT_SHARED double value() const { return high + low; }
+};
+
+}  // namespace rngcount

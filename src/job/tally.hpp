@@ -1,0 +1,51 @@
+// A back end's answer for a tile. Tallies add up, in any order.
+#pragma once
+
+#include <cstddef>
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include "job/sum.hpp"
+
+namespace rngcount {
+
+constexpr u64 max_keys = u64{1} << 24;
+
+// The most hits that one tile may list. A tile with more is handed back, to be cut smaller.
+constexpr u64 max_tile_hits = u64{1} << 20;
+
+struct Group {
+  i64 key = 0;
+  u64 count = 0;  // NaNs included
+  u64 nans = 0;
+  Sum sum;  // this, `min` and `max` leave NaNs out, and take -0 for +0
+  double min = std::numeric_limits<double>::infinity();
+  double max = -std::numeric_limits<double>::infinity();
+
+  void add(const Group& other);
+};
+
+struct Hit {
+  u64 index = 0;
+  u64 bits = 0;  // of the listed value; from a Scan, the raw word
+
+  auto operator<=>(const Hit&) const = default;
+};
+
+struct Tally {
+  std::vector<u64> counts;
+  std::vector<Sum> sums;
+  std::vector<Group> groups;       // sorted by key; none has a count of 0
+  std::vector<Hit> hits;           // in any order
+  std::vector<std::byte> values;   // row by row, 4 or 8 bytes a place; `add` ignores them
+  std::optional<u64> first_fault;  // the least index
+
+  // Throws a UsageError past `max_keys`.
+  void add(Tally&& other);
+};
+
+// Throws the UsageError for a question with more than `max_keys` keys.
+[[noreturn]] void refuse_too_many_keys();
+
+}  // namespace rngcount

@@ -1,0 +1,1 @@
+rngcount_module(rng SOURCES layout.cpp USES rngcount_support)

@@ -1,0 +1,70 @@
+// The ways in which programs and libraries deal a generator's streams out to samples.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "rng/generator.hpp"
+#include "rng/lattice.hpp"
+
+namespace rngcount {
+
+enum class Layout { subsequence, seed_plus_id, curand_host, cupy, torch };
+constexpr auto names_of(Layout) {
+  return names("subsequence", "seed-plus-id", "curand-host", "cupy", "torch");
+}
+
+struct Grid {
+  static constexpr u64 max_blocks = 0x7FFFFFFF, max_threads = 1024;
+
+  u64 blocks = 192;
+  u64 threads = 64;
+
+  u64 size() const { return blocks * threads; }
+  std::string text() const { return std::to_string(blocks) + "x" + std::to_string(threads); }
+  bool operator==(const Grid&) const = default;
+};
+
+constexpr u64 max_samples = 0x7FFFFFFFFFFFFFFF;
+
+// The options that choose samples, as the user gave them.
+struct SamplingOptions {
+  Layout layout = Layout::subsequence;
+  u64 seed = 0;
+  u64 n = 0;
+  std::optional<Generator> generator;
+  std::optional<Grid> grid;
+  std::optional<u64> subsequence, offset, calls;
+};
+
+// Everything that decides which samples a run draws.
+struct Sampling {
+  Generator generator = Generator::philox;
+  Layout layout = Layout::subsequence;
+  u64 seed = 0, subsequence = 0, offset = 0;
+  Grid grid;
+  u64 n = 0;  // in one call
+  u64 calls = 1;
+
+  u64 samples() const { return n * calls; }
+  Streams streams() const;
+  Lattice lattice() const;
+
+  // Whether the layout models a library call, which makes one float draw per sample.
+  bool is_library() const { return layout >= Layout::curand_host; }
+  // Whether the library turns a uniform of 1.0 into 0.
+  bool wraps_one() const { return layout == Layout::cupy || layout == Layout::torch; }
+
+  // Throws a UsageError unless every stream has room for the words that its samples need.
+  void check_room(u64 words_per_step, u64 rows_per_step) const;
+
+  // A seed of this run that leaves a component of MRG32k3a stuck at zero.
+  std::optional<u64> degenerate_seed() const;
+
+  bool operator==(const Sampling&) const = default;
+};
+
+// Fills in what the layout fixes. Throws a UsageError for whatever it does not model.
+Sampling resolve(const SamplingOptions& options);
+
+}  // namespace rngcount

@@ -1,0 +1,114 @@
+// MRG32k3a (L'Ecuyer, 1999), seeded as in cuRAND: the difference of two third-order recurrences.
+#pragma once
+
+#include "support/portable.hpp"
+
+namespace rngcount {
+
+// x[n] = (Factor * x[n - 3 + Tap] - Minus * x[n - 3]) mod Modulus
+template <u32 Modulus, u32 Factor, int Tap, u32 Minus>
+struct MrgComponent {
+  static constexpr u32 modulus = Modulus, factor = Factor, minus = Minus;
+  static constexpr int tap = Tap;
+
+  RNGCOUNT_SHARED static constexpr u32 times(u32 a, u32 b) {
+    return static_cast<u32>(u64{a} * b % modulus);
+  }
+
+  RNGCOUNT_SHARED constexpr u32 next() {
+    const u64 sum = u64{factor} * x[tap] + u64{minus} * (modulus - x[0]);
+    x[0] = x[1];
+    x[1] = x[2];
+    return x[2] = static_cast<u32>(sum % modulus);
+  }
+
+  // n steps at once: column k is where the k-th unit vector goes.
+  struct Matrix {
+    u32 column[3][3];
+
+    RNGCOUNT_SHARED static constexpr Matrix after_steps(int steps) {
+      Matrix matrix{};
+      for (int k = 0; k < 3; ++k) {
+        MrgComponent unit{};
+        unit.x[k] = 1;
+        for (int step = 0; step < steps; ++step) unit.next();
+        for (int i = 0; i < 3; ++i) matrix.column[k][i] = unit.x[i];
+      }
+      return matrix;
+    }
+
+    RNGCOUNT_SHARED constexpr MrgComponent operator()(const u32 (&state)[3]) const {
+      MrgComponent image{};
+      for (int i = 0; i < 3; ++i) {
+        u64 sum = 0;
+        for (int k = 0; k < 3; ++k) {
+          // 2^32 mod modulus is below 2^15, so three folded products cannot overflow.
+          const u64 product = u64{column[k][i]} * state[k];
+          sum += u64{high_half(product)} * (0 - modulus) + low_half(product);
+        }
+        image.x[i] = static_cast<u32>(sum % modulus);
+      }
+      return image;
+    }
+
+    constexpr Matrix then(const Matrix& other) const {
+      Matrix product{};
+      for (int k = 0; k < 3; ++k) {
+        const MrgComponent image = other(column[k]);
+        for (int i = 0; i < 3; ++i) product.column[k][i] = image.x[i];
+      }
+      return product;
+    }
+  };
+
+  u32 x[3];  // oldest first
+};
+
+// Its raw output runs from 1 to 4294967087; `curand()` rescales that to 32 bits.
+struct Mrg32k3a {
+  using First = MrgComponent<4294967087, 1403580, 1, 810728>;
+  using Second = MrgComponent<4294944443, 527612, 2, 1370589>;
+  static constexpr int subsequence_log2 = 76;
+
+  // cuRAND's skip-ahead table ends here: beyond it, its streams are all zero or undefined.
+  static constexpr u64 subsequences = u64{1} << 51;
+
+  static constexpr u64 seed_salt = 0xAAAAAAAA55555555;
+
+  RNGCOUNT_SHARED static constexpr Mrg32k3a seeded(u64 seed) {
+    constexpr u32 base = 12345;
+    const u32 low = seed == 0 ? 1 : low_half(seed ^ seed_salt);
+    const u32 high = seed == 0 ? 1 : high_half(seed ^ seed_salt);
+    return {{{First::times(low, base), First::times(high, base), First::times(low, base)}},
+            {{Second::times(high, base), Second::times(low, base), Second::times(high, base)}}};
+  }
+
+  RNGCOUNT_SHARED static constexpr u32 combine(u32 first, u32 second) {
+    return first - second + (first <= second ? First::modulus : 0);
+  }
+
+  RNGCOUNT_SHARED constexpr u32 next() { return combine(first.next(), second.next()); }
+
+  struct Jump {
+    First::Matrix first;
+    Second::Matrix second;
+
+    RNGCOUNT_SHARED static constexpr Jump none() {
+      return {First::Matrix::after_steps(0), Second::Matrix::after_steps(0)};
+    }
+    RNGCOUNT_SHARED static constexpr Jump one_step() {
+      return {First::Matrix::after_steps(1), Second::Matrix::after_steps(1)};
+    }
+    constexpr Jump then(const Jump& other) const {
+      return {first.then(other.first), second.then(other.second)};
+    }
+    RNGCOUNT_SHARED constexpr Mrg32k3a operator()(const Mrg32k3a& state) const {
+      return {first(state.first.x), second(state.second.x)};
+    }
+  };
+
+  First first;
+  Second second;
+};
+
+}  // namespace rngcount

@@ -1,0 +1,28 @@
+// The two kinds of error, which `main` catches once and maps to exit statuses.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <stdexcept>
+#include <utility>
+
+namespace rngcount {
+
+enum class Exit { done = 0, no = 1, usage = 2, failure = 3, interrupted = 130 };
+
+template <Exit Status>
+struct Error : std::runtime_error {
+  static constexpr Exit status = Status;
+
+  template <class... Args>
+  explicit Error(fmt::format_string<Args...> text, Args&&... args)
+      : std::runtime_error(fmt::format(text, std::forward<Args>(args)...)) {}
+};
+
+// Bad usage or input. The message names the cause and the remedy.
+using UsageError = Error<Exit::usage>;
+
+// A device, memory or file failure.
+using Failure = Error<Exit::failure>;
+
+}  // namespace rngcount

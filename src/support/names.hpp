@@ -1,0 +1,30 @@
+// The spellings of enumerations. Beside each, `names_of(Enum)` lists them in order.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <string_view>
+
+namespace rngcount {
+
+template <class... Text>
+constexpr std::array<std::string_view, sizeof...(Text)> names(Text... text) {
+  return {text...};
+}
+
+template <class Enum>
+constexpr std::string_view name(Enum value) {
+  return names_of(value)[static_cast<std::size_t>(value)];
+}
+
+template <class Enum>
+constexpr std::optional<Enum> named(std::string_view text) {
+  const auto all = names_of(Enum{});
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (all[i] == text) return static_cast<Enum>(i);
+  }
+  return std::nullopt;
+}
+
+}  // namespace rngcount

@@ -1,0 +1,24 @@
+// What a header needs to serve the host compiler, nvcc and NVRTC, which has no standard library.
+#pragma once
+
+#ifdef __CUDACC__
+#define RNGCOUNT_SHARED __host__ __device__ __forceinline__
+#else
+#define RNGCOUNT_SHARED [[gnu::always_inline]] inline
+#endif
+
+namespace rngcount {
+
+using u8 = unsigned char;
+using i32 = int;
+using u32 = unsigned;
+using i64 = long;
+using u64 = unsigned long;
+static_assert(sizeof(u64) == 8, "rngcount needs an LP64 platform");
+
+RNGCOUNT_SHARED constexpr u32 low_half(u64 x) { return static_cast<u32>(x); }
+RNGCOUNT_SHARED constexpr u32 high_half(u64 x) { return static_cast<u32>(x >> 32); }
+RNGCOUNT_SHARED constexpr u64 divide_up(u64 x, u64 by) { return x / by + (x % by != 0 ? 1 : 0); }
+RNGCOUNT_SHARED constexpr u64 round_up(u64 x, u64 to) { return divide_up(x, to) * to; }
+
+}  // namespace rngcount

@@ -1,0 +1,20 @@
+// Small pieces of wording that messages and reports share.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "support/portable.hpp"
+
+namespace rngcount {
+
+// 1234567 as "1,234,567".
+std::string grouped(u64 number);
+
+// The known name that `word` is most likely a slip for, if any is close.
+std::optional<std::string_view> nearest_name(std::string_view word,
+                                             std::span<const std::string_view> known);
+
+}  // namespace rngcount

@@ -1,0 +1,13 @@
+find_package(Catch2 REQUIRED)
+
+add_library(rngcount_test_main STATIC common/main.cpp)
+target_include_directories(rngcount_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(rngcount_test_main PUBLIC Catch2::Catch2 rngcount_support)
+target_compile_definitions(rngcount_test_main PUBLIC CATCH2_MAJOR=${Catch2_VERSION_MAJOR})
+
+# Tests spend their time in the product, so optimising their own code only slows the build.
+target_compile_options(rngcount_test_main PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-O0>")
+
+foreach(folder support stats rng expr input job cpu gpu run report cli commands benchmarks)
+  add_subdirectory(${folder})
+endforeach()
