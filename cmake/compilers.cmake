@@ -34,7 +34,7 @@ endif()
 
 # The expression front end decides what is fused, so the host compiler must not.
 add_compile_options(
-  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-ffp-contract=off;-fno-math-errno>"
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-ffp-contract=off;-fno-math-errno>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra,-ffp-contract=off>")
 add_link_options(LINKER:--as-needed)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${RNGCOUNT_WERROR})
