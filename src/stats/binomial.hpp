@@ -1,0 +1,42 @@
+// What theory says of a count of hits among n independent trials, for every n up to 2^63-1.
+#pragma once
+
+#include "support/portable.hpp"
+
+namespace rngcount::stats {
+
+// The chance p of a hit and the chance q of a miss. Both are kept because 1 - p has few correct
+// digits when p is near 1.
+struct Probability {
+  double p = 0;
+  double q = 1;
+
+  // Needs hits <= of, and of > 0.
+  static constexpr Probability from_fraction(u64 hits, u64 of) {
+    const auto all = static_cast<double>(of);
+    return {static_cast<double>(hits) / all, static_cast<double>(of - hits) / all};
+  }
+  static constexpr Probability from_double(double p) { return {p, 1 - p}; }
+};
+
+struct Interval {
+  double low = 0;
+  double high = 1;
+};
+
+// The functions below need count <= n.
+
+// Twice the smaller of P(X <= count) and P(X >= count), at most 1.
+double binomial_p_value(u64 count, u64 n, Probability p);
+
+// The 95% Clopper-Pearson interval of the rate; [0, 1] when n is 0.
+Interval clopper_pearson(u64 count, u64 n);
+
+// P(X >= 1).
+double chance_of_any(u64 n, Probability p);
+
+// How many standard deviations `count` lies above its mean. When only one count is possible, this
+// is 0 for that count and infinite for any other.
+double z_score(u64 count, u64 n, Probability p);
+
+}  // namespace rngcount::stats
