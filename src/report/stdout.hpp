@@ -1,0 +1,30 @@
+// Standard output, buffered. A full disk is a Failure. A closed pipe ends the program quietly, by
+// SIGPIPE, even where that signal was ignored.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace rngcount {
+
+void print(std::string_view text);
+void print_bytes(std::span<const std::byte> bytes);
+
+// A sentence for people. Pass the user's own text through `printable` first.
+template <class... Args>
+void print_line(fmt::format_string<Args...> text, Args&&... args) {
+  print(fmt::format(text, std::forward<Args>(args)...) + '\n');
+}
+
+// Call it before the program ends: only then is a failure to write sure to be seen.
+void flush_output();
+
+// The columns of the terminal on standard output, or on `descriptor`; 80 if there is none.
+std::size_t terminal_width(int descriptor = 1);
+
+}  // namespace rngcount

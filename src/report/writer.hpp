@@ -1,0 +1,51 @@
+// Rows to standard output, in the format that the user chose and in bounded memory.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "report/output.hpp"
+#include "report/row.hpp"
+
+namespace rngcount {
+
+class Encoder;
+
+class Writer {
+ public:
+  // `fields` are all that a row may have, in order. `result_field` is what -q prints, and
+  // `text_fields` are the columns of the text table (all, if empty). Prints nothing yet. Throws a
+  // UsageError if --fields names another, or if two fields share a name.
+  Writer(const OutputOptions& options, std::string_view command, std::vector<std::string> fields,
+         std::string result_field, std::vector<std::string> text_fields);
+
+  // If rows were written but `finish` was never reached, closes the output validly; a JSON
+  // summary is then {"error": true}.
+  ~Writer();
+
+  // Whether the output is for people alone: text, with no --fields, -q or --no-header. A command
+  // may then print sentences round the table (after `flush`), or instead of it.
+  bool prose() const { return prose_; }
+
+  // A field that the row lacks is null.
+  void write(const Row& row);
+
+  // Shows every row so far. A text table takes its widths from the rows that it has by then.
+  void flush();
+
+  // Ends and flushes the output. Only JSON holds the summary. With no rows there is still a
+  // header, except in prose, where nothing is printed.
+  void finish(const Row& summary = {});
+
+ private:
+  bool prose_;
+  bool open_ = false;
+  std::vector<std::string> columns_;
+  std::vector<std::size_t> places_;  // where each column stood in the last row
+  std::vector<const Cell*> cells_;
+  std::unique_ptr<Encoder> encoder_;
+};
+
+}  // namespace rngcount
