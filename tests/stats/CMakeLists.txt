@@ -1,0 +1,1 @@
+rngcount_test(stats SOURCES stats_test.cpp USES rngcount_stats)
