@@ -1,4 +1,5 @@
-// A graph as CUDA C++. Nothing of the user's text reaches the code: names and numbers are made anew.
+// A graph as CUDA C++. Nothing of the user's text reaches the code: names and numbers are made
+// anew.
 #pragma once
 
 #include <functional>
@@ -7,6 +8,9 @@
 #include "expr/graph.hpp"
 
 namespace rngcount {
+
+// How the code spells a type. A boolean is a u32.
+std::string_view cuda_type(Type type);
 
 // One statement `const T n<id> = ...;` for each node that `roots` need, for use in namespace
 // rngcount after "expr/arithmetic.hpp". `leaf` gives the code of a leaf other than a constant.

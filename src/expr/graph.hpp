@@ -49,6 +49,8 @@ struct Table {
   std::string name;
   Type type = Type::f64;
   std::vector<u64> entries;  // the bits of Values
+
+  u64 at(u64 index) const { return entries[index < entries.size() ? index : 0]; }
 };
 
 class Graph {
@@ -79,6 +81,7 @@ class Graph {
 
  private:
   NodeId add(const Node& node);
+  NodeId apply_row(Op op, const std::array<NodeId, 3>& args);
 
   std::vector<Node> nodes_;
   std::map<Node, NodeId> ids_;

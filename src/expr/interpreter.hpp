@@ -20,7 +20,13 @@ class Interpreter {
   Value operator[](NodeId id) const { return {graph_.type(id), bits_[id]}; }
 
  private:
+  struct Step {
+    NodeId id;
+    u64 (*function)(u64, u64, u64);  // null for a lookup
+  };
+
   const Graph& graph_;
+  std::vector<Step> steps_;
   std::vector<NodeId> inputs_;
   std::vector<u64> bits_;
 };

@@ -35,12 +35,12 @@ struct Source {
 
 struct Program {
   Graph graph;
-  std::vector<Draw> draws;  // in the order in which a sample makes them
-  std::optional<NodeId> where;  // boolean
-  std::optional<NodeId> key;    // i64; a float key is refused
-  std::optional<NodeId> value;  // any type
-  std::vector<Fault> faults;    // those of the key and the value count only where `where` holds
-  bool fused = false;           // whether any product was fused
+  std::vector<Draw> draws;          // in the order in which a sample makes them
+  std::optional<NodeId> where;      // boolean
+  std::optional<NodeId> key;        // i64; a float key is refused
+  std::optional<NodeId> value;      // any type
+  std::vector<Fault> faults;        // those of the key and the value count only where `where` holds
+  bool fused = false;               // whether any product was fused
   std::vector<std::string> unused;  // defines and tables that the text never mentions
 };
 

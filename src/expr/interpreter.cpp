@@ -1,0 +1,42 @@
+#include "expr/interpreter.hpp"
+
+#include "expr/ops.hpp"
+
+namespace rngcount {
+namespace {
+
+ScalarFunction function_of(const Graph& graph, const Node& node) {
+  const Type operand_type = graph.type(node.args[0]);
+  switch (node.op) {
+    case Op::cast: return scalar_cast(operand_type, node.type);
+    case Op::select: return [](u64 condition, u64 a, u64 b) { return condition != 0 ? a : b; };
+    case Op::lookup: return nullptr;
+    default: return scalar_function(node.op, operand_type);
+  }
+}
+
+}  // namespace
+
+Interpreter::Interpreter(const Graph& graph) : graph_(graph), bits_(graph.nodes().size()) {
+  for (NodeId id = 0; id < bits_.size(); ++id) {
+    const Node& node = graph[id];
+    if (node.op == Op::constant) {
+      bits_[id] = node.payload;
+    } else if (node.arity == 0) {
+      inputs_.push_back(id);
+    } else {
+      steps_.push_back({id, function_of(graph, node)});
+    }
+  }
+}
+
+void Interpreter::run() {
+  for (const auto& [id, function] : steps_) {
+    const Node& node = graph_[id];
+    const auto [a, b, c] = node.args;
+    bits_[id] = function != nullptr ? function(bits_[a], bits_[b], bits_[c])
+                                    : graph_.tables()[node.payload]->at(bits_[a]);
+  }
+}
+
+}  // namespace rngcount
