@@ -24,6 +24,8 @@ void print_line(fmt::format_string<Args...> text, Args&&... args) {
 // Call it before the program ends: only then is a failure to write sure to be seen.
 void flush_output();
 
+bool output_is_terminal();
+
 // The columns of the terminal on standard output, or on `descriptor`; 80 if there is none.
 std::size_t terminal_width(int descriptor = 1);
 

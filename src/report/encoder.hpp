@@ -1,0 +1,42 @@
+// The formats behind Writer.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "report/row.hpp"
+
+namespace rngcount {
+
+// Each prints nothing before its first row or `finish`.
+class Encoder {
+ public:
+  virtual ~Encoder() = default;
+  virtual void row(std::span<const Cell* const> cells) = 0;
+  virtual void finish(const Row& summary) = 0;
+
+  // Prints rows that are held back.
+  virtual void release() {}
+};
+
+using Names = std::vector<std::string>;
+
+enum class Dialect { csv, tsv, bare };
+
+// An empty `header` prints no line.
+std::unique_ptr<Encoder> delimited_encoder(Dialect dialect, const Names& header);
+std::unique_ptr<Encoder> json_encoder(std::string_view command, const Names& columns);
+
+struct TableStyle {
+  bool header = true;
+  bool header_when_empty = true;
+  std::string exact_column;  // its doubles keep every digit
+};
+std::unique_ptr<Encoder> table_encoder(const Names& columns, const TableStyle& style);
+
+// A cell for machines: reals with the fewest digits that read back, text as it is, null as nothing.
+void append_plain(std::string& out, const Cell& cell);
+
+}  // namespace rngcount

@@ -1,0 +1,132 @@
+#include "report/human.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "input/utf8.hpp"
+#include "support/text.hpp"
+
+namespace rngcount {
+namespace {
+
+constexpr std::string_view full_block = "█";
+
+std::string repeated(std::string_view piece, std::size_t times) {
+  std::string text;
+  for (std::size_t i = 0; i < times; ++i) text += piece;
+  return text;
+}
+
+// Two digits for small values, where a third would be noise.
+std::string measured(double x, std::string_view unit) {
+  return x < 9.95 ? fmt::format("{:.1f} {}", x, unit) : fmt::format("{:.0f} {}", x, unit);
+}
+
+std::string two_units(double small_units, u64 per_large, std::string_view large,
+                      std::string_view small) {
+  const auto count = static_cast<u64>(std::round(small_units));
+  return fmt::format("{} {} {:02} {}", count / per_large, large, count % per_large, small);
+}
+
+// C0 and C1 controls, and DEL.
+bool is_control(std::string_view character) {
+  const auto first = static_cast<u8>(character[0]);
+  return first < 0x20 || first == 0x7F || (first == 0xC2 && static_cast<u8>(character[1]) < 0xA0);
+}
+
+std::string escaped(char byte) {
+  if (byte == '\n') return "\\n";
+  if (byte == '\t') return "\\t";
+  return fmt::format("\\x{:02x}", static_cast<u8>(byte));
+}
+
+}  // namespace
+
+std::string duration_text(double seconds) {
+  constexpr double minute = 60, hour = 3600, day = 86400, year = 365.25 * day;
+  if (!std::isfinite(seconds)) return "forever";
+  seconds = std::max(seconds, 0.0);
+  if (seconds < 999.5e-6) return measured(seconds * 1e6, "µs");
+  if (seconds < 999.5e-3) return measured(seconds * 1e3, "ms");
+  if (seconds < minute - 0.5) return measured(seconds, "s");
+  if (seconds < hour - 0.5) return two_units(seconds, 60, "min", "s");
+  if (seconds < day - minute / 2) return two_units(seconds / minute, 60, "h", "min");
+  if (seconds < 2 * year) return two_units(seconds / hour, 24, "d", "h");
+  return short_real(seconds / year, 2) + " years";
+}
+
+std::string rate_text(double per_second) {
+  constexpr std::array prefixes = {"", " k", " M", " G", " T", " P", " E"};
+  std::size_t prefix = 0;
+  for (; std::isfinite(per_second) && per_second >= 999.5 && prefix + 1 < prefixes.size();
+       ++prefix) {
+    per_second /= 1000;
+  }
+  return short_real(per_second) + prefixes[prefix];
+}
+
+std::string short_real(double x, int digits) {
+  if (std::isnan(x)) return "nan";
+  if (x < 0) return '-' + short_real(-x, digits);
+  if (x >= std::pow(10.0, digits) - 0.5 && x < 1e15)
+    return grouped(static_cast<u64>(std::round(x)));
+
+  std::string text = fmt::format("{:.{}g}", x, digits);
+  // Whether a value reaches 1 is often the very question, so rounding may not decide it.
+  while (x < 1 && text == "1") text = fmt::format("{:.{}g}", x, ++digits);
+  if (x < 999 || x >= 1e15) return text;
+  const std::size_t point = std::min(text.find('.'), text.size());
+  return grouped(std::stoul(text.substr(0, point))) + text.substr(point);
+}
+
+std::string one_in(double probability) {
+  if (probability <= 0) return "never";
+  if (probability >= 1) return "always";
+  const double odds = 1 / probability;
+  int digits = 3;
+  while (digits < 17 && short_real(odds, digits) == "1") ++digits;
+  return "1 in " + short_real(odds, digits);
+}
+
+std::string bar(double fraction, std::size_t width) {
+  constexpr std::array partial = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+  if (!(fraction > 0) || width == 0) return "";
+  const double exact = std::min(fraction, 1.0) * static_cast<double>(width * 8);
+  const auto eighths = static_cast<std::size_t>(std::max(std::round(exact), 1.0));
+  return repeated(full_block, eighths / 8) + partial[eighths % 8];
+}
+
+std::string deviation_bar(double z) {
+  constexpr std::size_t side = 4;
+  const double size = std::isnan(z) ? 0 : std::round(std::abs(z));
+  const bool beyond = size > side;
+  const std::size_t marks = beyond ? side - 1 : static_cast<std::size_t>(size);
+  const std::string blocks = repeated(full_block, marks), empty(side, ' ');
+  const std::string padding = beyond ? (z < 0 ? "◀" : "▶") : std::string(side - marks, ' ');
+  return z < 0 ? padding + blocks + "│" + empty : empty + "│" + blocks + padding;
+}
+
+std::string printable(std::string_view text) {
+  std::string shown;
+  while (!text.empty()) {
+    const std::size_t length = utf8_length(text);
+    const std::string_view character = text.substr(0, std::max<std::size_t>(length, 1));
+    if (length == 0 || is_control(character)) {
+      for (const char byte : character) shown += escaped(byte);
+    } else {
+      shown += character;
+    }
+    text.remove_prefix(character.size());
+  }
+  return shown;
+}
+
+std::size_t display_width(std::string_view text) {
+  const auto starts_character = [](char byte) { return (static_cast<u8>(byte) & 0xC0) != 0x80; };
+  return static_cast<std::size_t>(std::ranges::count_if(text, starts_character));
+}
+
+}  // namespace rngcount

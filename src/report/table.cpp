@@ -1,0 +1,124 @@
+// An aligned table for people. Text stands on the left, and numbers line up on their points.
+#include <algorithm>
+
+#include "report/encoder.hpp"
+#include "report/human.hpp"
+#include "report/stdout.hpp"
+#include "support/text.hpp"
+
+namespace rngcount {
+namespace {
+
+constexpr std::size_t batch_rows = 1000;
+constexpr std::size_t gap = 2;
+constexpr int double_digits = 6;
+
+std::string cell_text(const Cell& cell, bool exact) {
+  if (cell.is_null()) return "-";
+  if (const auto* text = std::get_if<std::string>(&cell.value)) return printable(*text);
+  if (const auto* x = std::get_if<bool>(&cell.value)) return *x ? "yes" : "no";
+  if (const auto* x = std::get_if<u64>(&cell.value)) return grouped(*x);
+  if (const auto* x = std::get_if<i64>(&cell.value)) {
+    const auto bits = static_cast<u64>(*x);
+    return *x < 0 ? '-' + grouped(0 - bits) : grouped(bits);
+  }
+  if (const auto* x = std::get_if<double>(&cell.value); x != nullptr && !exact) {
+    return short_real(*x, double_digits);
+  }
+  std::string text;
+  append_plain(text, cell);
+  return text;
+}
+
+struct Entry {
+  std::string text;
+  std::size_t width;
+  std::size_t fraction;  // columns from a number's point on
+};
+
+// Widths only ever grow, so a later row that is too wide shifts the table once.
+struct TableColumn {
+  std::string name;
+  bool exact = false;
+  bool has_text = false;
+  std::size_t whole = 0, fraction = 0;
+
+  std::size_t width() const { return std::max(whole + fraction, display_width(name)); }
+};
+
+class TableEncoder final : public Encoder {
+ public:
+  TableEncoder(const Names& columns, const TableStyle& style)
+      : header_due_(style.header), header_when_empty_(style.header_when_empty) {
+    for (const std::string& name : columns) {
+      columns_.push_back({style.header ? printable(name) : "", name == style.exact_column});
+    }
+  }
+
+  void row(std::span<const Cell* const> cells) override {
+    for (std::size_t i = 0; i < cells.size(); ++i) held_.push_back(measure(*cells[i], columns_[i]));
+    if (held_.size() >= batch_rows * columns_.size()) release();
+  }
+
+  void release() override {
+    if (held_.empty()) return;
+    print_header();
+    for (std::size_t i = 0; i < held_.size(); ++i) place(held_[i], i % columns_.size());
+    held_.clear();
+  }
+
+  void finish(const Row&) override {
+    release();
+    if (header_when_empty_) print_header();
+  }
+
+ private:
+  static Entry measure(const Cell& cell, TableColumn& column) {
+    Entry entry{cell_text(cell, column.exact), 0, 0};
+    entry.width = display_width(entry.text);
+    if (cell.is_text() || std::holds_alternative<bool>(cell.value)) {
+      column.has_text = true;
+    } else {
+      const auto point =
+          std::ranges::find_if(entry.text, [](char c) { return c == '.' || c == 'e'; });
+      entry.fraction = static_cast<std::size_t>(entry.text.end() - point);
+    }
+    column.whole = std::max(column.whole, entry.width - entry.fraction);
+    column.fraction = std::max(column.fraction, entry.fraction);
+    return entry;
+  }
+
+  void print_header() {
+    if (!header_due_) return;
+    header_due_ = false;
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      const TableColumn& column = columns_[i];
+      place({column.name, display_width(column.name), column.fraction}, i);
+    }
+  }
+
+  void place(const Entry& entry, std::size_t index) {
+    const TableColumn& column = columns_[index];
+    const std::size_t spare = column.width() - entry.width;
+    const std::size_t after = column.has_text ? spare : column.fraction - entry.fraction;
+    line_.append(spare - after, ' ').append(entry.text).append(after + gap, ' ');
+    if (index + 1 < columns_.size()) return;
+    line_.erase(line_.find_last_not_of(' ') + 1);
+    line_ += '\n';
+    print(line_);
+    line_.clear();
+  }
+
+  std::vector<TableColumn> columns_;
+  std::vector<Entry> held_;
+  std::string line_;
+  bool header_due_, header_when_empty_;
+};
+
+}  // namespace
+
+std::unique_ptr<Encoder> table_encoder(const Names& columns, const TableStyle& style) {
+  return std::make_unique<TableEncoder>(columns, style);
+}
+
+}  // namespace rngcount

@@ -1,0 +1,111 @@
+#include "report/writer.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "report/encoder.hpp"
+#include "report/stdout.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace rngcount {
+namespace {
+
+const std::string* first_repeated(const Names& names) {
+  for (auto name = names.begin(); name != names.end(); ++name) {
+    if (std::find(names.begin(), name, *name) != name) return &*name;
+  }
+  return nullptr;
+}
+
+void check_fields(const Names& chosen, const Names& fields, std::string_view command) {
+  if (const std::string* twice = first_repeated(fields)) {
+    throw UsageError("{} already has an output field '{}'; give that -D constant another name",
+                     command, *twice);
+  }
+  if (const std::string* twice = first_repeated(chosen)) {
+    throw UsageError("--fields names '{}' twice; name it once", *twice);
+  }
+  for (const std::string& field : chosen) {
+    if (std::ranges::find(fields, field) != fields.end()) continue;
+    const std::vector<std::string_view> known(fields.begin(), fields.end());
+    const auto nearest = nearest_name(field, known);
+    throw UsageError("--fields: {} has no field '{}'; {}its fields are {}", command, field,
+                     nearest ? fmt::format("did you mean '{}'? All ", *nearest) : "",
+                     fmt::join(fields, ","));
+  }
+}
+
+// Rows nearly always come in one order, so `place` remembers where the name was.
+const Cell* find_cell(const Row& row, const std::string& name, std::size_t& place) {
+  static const Cell null;
+  if (place >= row.cells.size() || row.cells[place].first != name) {
+    const auto found = std::ranges::find(row.cells, name, &std::pair<std::string, Cell>::first);
+    if (found == row.cells.end()) return &null;
+    place = static_cast<std::size_t>(found - row.cells.begin());
+  }
+  return &row.cells[place].second;
+}
+
+}  // namespace
+
+Writer::Writer(const OutputOptions& options, std::string_view command,
+               std::vector<std::string> fields, std::string result_field,
+               std::vector<std::string> text_fields)
+    : prose_(options.format == Format::text && options.fields.empty() && options.header &&
+             !options.quiet) {
+  check_fields(options.fields, fields, command);
+  const bool bare = options.quiet || options.format == Format::raw;
+  if (bare) {
+    columns_ = {result_field};
+  } else if (!options.fields.empty()) {
+    columns_ = options.fields;
+  } else {
+    const bool brief = options.format == Format::text && !text_fields.empty();
+    columns_ = std::move(brief ? text_fields : fields);
+  }
+  places_.resize(columns_.size());
+  cells_.resize(columns_.size());
+
+  if (bare) {
+    encoder_ = delimited_encoder(Dialect::bare, {});
+  } else if (options.format == Format::text) {
+    encoder_ = table_encoder(columns_, {options.header, !prose_, std::move(result_field)});
+  } else if (options.format == Format::json) {
+    encoder_ = json_encoder(command, columns_);
+  } else {
+    encoder_ = delimited_encoder(options.format == Format::csv ? Dialect::csv : Dialect::tsv,
+                                 options.header ? columns_ : Names{});
+  }
+}
+
+Writer::~Writer() {
+  if (!open_) return;
+  try {
+    finish(Row().add("error", true));
+  } catch (const std::exception&) {
+    // The error that is unwinding is the one to report.
+  }
+}
+
+void Writer::write(const Row& row) {
+  open_ = true;
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    cells_[i] = find_cell(row, columns_[i], places_[i]);
+  }
+  encoder_->row(cells_);
+}
+
+void Writer::flush() {
+  encoder_->release();
+  flush_output();
+}
+
+void Writer::finish(const Row& summary) {
+  open_ = false;
+  encoder_->finish(summary);
+  flush_output();
+}
+
+}  // namespace rngcount
