@@ -40,9 +40,8 @@ std::string cuda_statements(const Graph& graph, std::span<const NodeId> roots,
   for (NodeId id = 0; id < needed.size(); ++id) {
     if (!needed[id]) continue;
     const Node& node = graph[id];
-    const bool is_input = node.arity == 0 && node.op != Op::constant;
     code += fmt::format("const {} n{} = {};\n", cuda_type(node.type), id,
-                        is_input ? leaf(node) : code_of(graph, node));
+                        node.is_input() ? leaf(node) : code_of(graph, node));
   }
   return code;
 }

@@ -81,22 +81,27 @@ NodeId Graph::apply_row(Op op, const std::array<NodeId, 3>& args) {
   return add(node);
 }
 
+NodeId Graph::copy(Node node, std::span<const NodeId> ids,
+                   std::span<const std::shared_ptr<const Table>> tables) {
+  auto& args = node.args;
+  for (int k = 0; k < node.arity; ++k) args[k] = ids[args[k]];
+  switch (node.op) {
+    case Op::cast: return cast(args[0], node.type);
+    case Op::select: return select(args[0], args[1], args[2]);
+    case Op::lookup: return lookup(tables[node.payload], args[0]);
+    default: return is_row(node.op) ? apply_row(node.op, args) : add(node);
+  }
+}
+
 std::vector<NodeId> Graph::import(const Graph& from, std::span<const NodeId> roots,
                                   const Replace& replace) {
   const std::vector<bool> needed = from.needed_by(roots);
   std::vector<NodeId> copies(needed.size());
-  const auto copy = [&](const Node node) {
-    std::array<NodeId, 3> args{};
-    for (int k = 0; k < node.arity; ++k) args[k] = copies[node.args[k]];
-    if (is_row(node.op)) return apply_row(node.op, args);
-    if (node.op == Op::cast) return cast(args[0], node.type);
-    if (node.op == Op::select) return select(args[0], args[1], args[2]);
-    if (node.op == Op::lookup) return lookup(from.tables_[node.payload], args[0]);
-    const auto stand_in = node.op != Op::constant && replace ? replace(node) : std::nullopt;
-    return stand_in ? *stand_in : add(node);
-  };
   for (NodeId id = 0; id < needed.size(); ++id) {
-    if (needed[id]) copies[id] = copy(from[id]);
+    if (!needed[id]) continue;
+    const Node node = from[id];
+    const auto stand_in = node.is_input() && replace ? replace(node) : std::nullopt;
+    copies[id] = stand_in ? *stand_in : copy(node, copies, from.tables_);
   }
   std::vector<NodeId> ids;
   for (const NodeId root : roots) ids.push_back(copies[root]);

@@ -41,6 +41,7 @@ struct Node {
   u64 payload = 0;
 
   std::span<const NodeId> operands() const { return {args.data(), arity}; }
+  bool is_input() const { return arity == 0 && op != Op::constant; }
   auto operator<=>(const Node&) const = default;
 };
 
@@ -69,6 +70,11 @@ class Graph {
   NodeId lookup(const std::shared_ptr<const Table>& table, NodeId index);
   // A row of the table. The operands have one type, which the row accepts.
   NodeId apply(Op op, std::initializer_list<NodeId> operands);
+
+  // Whichever of the above makes `node`, whose operands are `ids[arg]` in this graph, and whose
+  // table, if it has one, is among `tables`.
+  NodeId copy(Node node, std::span<const NodeId> ids,
+              std::span<const std::shared_ptr<const Table>> tables);
 
   // Copies what `roots` need of another graph, and gives their new ids. Where `replace` gives a
   // node of this graph for a leaf (other than a constant), that takes the leaf's place.

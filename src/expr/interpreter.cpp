@@ -3,19 +3,6 @@
 #include "expr/ops.hpp"
 
 namespace rngcount {
-namespace {
-
-ScalarFunction function_of(const Graph& graph, const Node& node) {
-  const Type operand_type = graph.type(node.args[0]);
-  switch (node.op) {
-    case Op::cast: return scalar_cast(operand_type, node.type);
-    case Op::select: return [](u64 condition, u64 a, u64 b) { return condition != 0 ? a : b; };
-    case Op::lookup: return nullptr;
-    default: return scalar_function(node.op, operand_type);
-  }
-}
-
-}  // namespace
 
 Interpreter::Interpreter(const Graph& graph) : graph_(graph), bits_(graph.nodes().size()) {
   for (NodeId id = 0; id < bits_.size(); ++id) {
@@ -25,7 +12,7 @@ Interpreter::Interpreter(const Graph& graph) : graph_(graph), bits_(graph.nodes(
     } else if (node.arity == 0) {
       inputs_.push_back(id);
     } else {
-      steps_.push_back({id, function_of(graph, node)});
+      steps_.push_back({id, scalar_function(graph, node)});
     }
   }
 }

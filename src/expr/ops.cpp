@@ -68,4 +68,14 @@ ScalarFunction scalar_cast(Type from, Type to) {
   });
 }
 
+ScalarFunction scalar_function(const Graph& graph, const Node& node) {
+  const Type operand_type = graph.type(node.args[0]);
+  switch (node.op) {
+    case Op::cast: return scalar_cast(operand_type, node.type);
+    case Op::select: return [](u64 condition, u64 a, u64 b) { return condition != 0 ? a : b; };
+    case Op::lookup: return nullptr;
+    default: return scalar_function(node.op, operand_type);
+  }
+}
+
 }  // namespace rngcount

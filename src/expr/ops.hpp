@@ -30,14 +30,12 @@ constexpr bool accepts(Operands operands, Type type) {
   return false;
 }
 
-// What the bounds may assume of a row. A monotone function of a real may be NaN outside an
-// interval whose ends are among -1, 0, 1 and 2, and may jump between -0 and +0.
+// What the bounds may assume of a row.
 enum class Shape : u8 {
   other,
-  increasing,  // in every operand
-  decreasing,
-  valley,     // decreasing below zero and increasing above
-  corners,    // monotone in each operand while none changes sign
+  // Never rising or never falling in each operand, while the others stay fixed and it keeps its
+  // sign. It may be NaN outside an interval whose ends are among -1, 0, 1 and 2.
+  monotone,
   unit,       // between -1 and 1
   bit_count,  // between 0 and the operand's width
 };
@@ -64,6 +62,8 @@ Math math_of(const Graph& graph, std::span<const NodeId> roots, std::span<const 
 using ScalarFunction = u64 (*)(u64 a, u64 b, u64 c);
 ScalarFunction scalar_function(Op op, Type operand_type);
 ScalarFunction scalar_cast(Type from, Type to);
+// For any node with operands; null for a lookup.
+ScalarFunction scalar_function(const Graph& graph, const Node& node);
 
 inline Value converted(Value value, Type to) {
   return {to, scalar_cast(value.type, to)(value.bits, 0, 0)};
