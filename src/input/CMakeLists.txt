@@ -1,0 +1,4 @@
+rngcount_module(input
+  SOURCES column.cpp entries.cpp numerals.cpp records.cpp shape.cpp text_file.cpp whole.cpp
+  USES rngcount_support)
+target_link_libraries(rngcount_input PRIVATE Boost::headers)

@@ -9,10 +9,9 @@
 #include <vector>
 
 #include "expr/graph.hpp"
+#include "input/text_file.hpp"
 
 namespace rngcount {
-
-constexpr u64 max_entries = u64{1} << 24;
 
 // It is never empty.
 struct Column {
@@ -21,13 +20,27 @@ struct Column {
   std::vector<u64> lines;           // where each value stands, from 1
 };
 
-Column read_column(const std::string& path, const std::optional<std::string>& column);
+Column read_column(const TextFile& file, const std::optional<std::string>& column);
 
 // Finite, none negative, and not all zero.
-Column read_weights(const std::string& path, const std::optional<std::string>& column);
+Column read_weights(const TextFile& file, const std::optional<std::string>& column);
 
 // Integers are read exactly and reals are rounded once. A value outside the type is refused.
-std::shared_ptr<const Table> read_table(const std::string& name, Type type, const std::string& path,
+std::shared_ptr<const Table> read_table(const std::string& name, Type type, const TextFile& file,
                                         const std::optional<std::string>& column);
+
+inline Column read_column(const std::string& path, const std::optional<std::string>& column) {
+  return read_column(load_text_file(path), column);
+}
+
+inline Column read_weights(const std::string& path, const std::optional<std::string>& column) {
+  return read_weights(load_text_file(path), column);
+}
+
+inline std::shared_ptr<const Table> read_table(const std::string& name, Type type,
+                                               const std::string& path,
+                                               const std::optional<std::string>& column) {
+  return read_table(name, type, load_text_file(path), column);
+}
 
 }  // namespace rngcount

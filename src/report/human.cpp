@@ -31,12 +31,6 @@ std::string two_units(double small_units, u64 per_large, std::string_view large,
   return fmt::format("{} {} {:02} {}", count / per_large, large, count % per_large, small);
 }
 
-// C0 and C1 controls, and DEL.
-bool is_control(std::string_view character) {
-  const auto first = static_cast<u8>(character[0]);
-  return first < 0x20 || first == 0x7F || (first == 0xC2 && static_cast<u8>(character[1]) < 0xA0);
-}
-
 std::string escaped(char byte) {
   if (byte == '\n') return "\\n";
   if (byte == '\t') return "\\t";

@@ -1,0 +1,46 @@
+// Tests on what users type, which unlike those of <cctype> never depend on the locale.
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+
+namespace rngcount {
+
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr char lower_case(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c; }
+constexpr bool is_letter(char c) { return lower_case(c) >= 'a' && lower_case(c) <= 'z'; }
+constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
+
+constexpr bool all_digits(std::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, is_digit);
+}
+
+constexpr bool same_but_for_case(std::string_view a, std::string_view b) {
+  return std::ranges::equal(a, b, {}, lower_case, lower_case);
+}
+
+constexpr std::string_view trimmed(std::string_view text) {
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+// Whether the text could be one number in thousands, as 1,234,567 is with the mark ','.
+constexpr bool is_grouped(std::string_view text, char mark) {
+  if (text.size() < 5 || text.size() % 4 == 0 || text[0] == '0') return false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if ((text.size() - i) % 4 == 0 ? text[i] != mark : !is_digit(text[i])) return false;
+  }
+  return true;
+}
+
+// Short enough to quote in a message, and cut between characters.
+inline std::string abridged(std::string_view text) {
+  std::size_t length = 60;
+  if (text.size() <= length) return std::string(text);
+  while (length > 0 && (text[length] & 0xC0) == 0x80) --length;
+  return std::string(text.substr(0, length)) + "...";
+}
+
+}  // namespace rngcount
