@@ -1,0 +1,34 @@
+// The words of the command line, sorted into a command, options and operands.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "cli/given.hpp"
+#include "commands/request.hpp"
+
+namespace rngcount {
+
+struct Arguments {
+  Command command = Command::count;
+  bool named_command = false;
+  std::vector<std::string> operands;
+  std::map<std::string_view, std::vector<std::string>> options;  // a flag's values mean nothing
+
+  bool has(std::string_view option) const { return options.contains(option); }
+
+  // One for each time that the option was given.
+  std::vector<Given> all(std::string_view option) const;
+
+  // Of an option that takes one value. A repeat is refused.
+  std::optional<Given> one(std::string_view option) const;
+};
+
+// Refuses an unknown command or option, and an option that the command does not take, unless help
+// or the version is asked for.
+Arguments read_arguments(std::span<const char* const> words);
+
+}  // namespace rngcount

@@ -1,0 +1,40 @@
+// Numbers, lists and ranges on the command line. Each reader throws a UsageError.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "cli/given.hpp"
+#include "input/whole.hpp"
+#include "support/portable.hpp"
+
+namespace rngcount {
+
+struct Limits {
+  Wide least = 0;
+  Wide most = ~u64{0};
+};
+
+// 1000, 1_000, 2.5e9, 0xff, 2^40 or 2^63-1.
+Wide read_whole(const Given& given, const Limits& limits = {});
+
+// Finite.
+double read_real(const Given& given);
+
+// The numbers of a range, which can be counted before they are listed.
+struct Progression {
+  Wide first = 0;
+  Wide factor = 1, step = 0;  // each number is the one before times `factor`, plus `step`
+  Wide count = 1;
+
+  std::vector<Wide> values() const;
+};
+
+// One number, A..B, A..B:STEP or A..B:xFACTOR.
+Progression read_progression(const Given& given, const Limits& limits = {});
+
+// The items of a list of numbers. Commas that surely separate thousands are refused (1,000), and
+// if `strict`, so are those that might (33,554,432).
+std::vector<Given> number_items(const Given& list, bool strict = false);
+
+}  // namespace rngcount

@@ -1,0 +1,182 @@
+#include "cli/sweep.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <random>
+
+#include "cli/numbers.hpp"
+#include "cli/options.hpp"
+#include "input/ascii.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace rngcount {
+namespace {
+
+constexpr Limits block_limits{1, Grid::max_blocks}, thread_limits{1, Grid::max_threads};
+constexpr Limits define_limits{-std::numeric_limits<i64>::max(), std::numeric_limits<i64>::max()};
+
+u64 random_seed() {
+  std::random_device source;
+  return std::uniform_int_distribution<u64>()(source);
+}
+
+Grid read_grid(const Given& given) {
+  const std::size_t cross = given.text.find_last_of("xX");
+  if (cross == given.text.npos || cross == 0 || cross + 1 == given.text.size() ||
+      given.text.find("..") != given.text.npos) {
+    given.refuse("write BLOCKSxTHREADS, such as 192x64; --blocks and --threads take ranges");
+  }
+  const std::string context = fmt::format("--grid {}:", given.text);
+  const auto half = [&](std::string_view what, std::string_view text, const Limits& limits) {
+    return static_cast<u64>(read_whole({fmt::format("{} {}", context, what), text}, limits));
+  };
+  return {half("blocks", given.text.substr(0, cross), block_limits),
+          half("threads", given.text.substr(cross + 1), thread_limits)};
+}
+
+class SweepReader {
+ public:
+  SweepReader(const Arguments& arguments, Request& request)
+      : arguments_(arguments), request_(request) {}
+
+  void read() {
+    request_.sizes = wholes("--n", {0, max_samples});
+    request_.seeds = wholes("--seed", {});
+    request_.generators = choices<Generator>("--gen");
+    request_.layouts = choices<Layout>("--layout");
+    request_.kernels = choices<Kernel>("--kernel");
+    request_.backends = choices<BackendChoice>("--backend");
+    read_grids();
+    read_defines();
+    for (const Given& where : arguments_.all("--where")) request_.wheres.emplace_back(where.text);
+    multiply("--where", request_.wheres.size());
+  }
+
+ private:
+  // Whether the sweep has room for an option with this many values.
+  void check(std::string_view option, Wide count) const {
+    const Command command = arguments_.command;
+    if (count > 1 && !find_option(option, command)->sweeps(command)) {
+      throw UsageError(
+          "{} takes one value of {}, not a list, range or repeat; run it once for each",
+          name(command), option);
+    }
+    if (count > max_sweep_rows / rows_) {
+      throw UsageError("{} takes the sweep past {} rows; shorten a list or range", option,
+                       grouped(max_sweep_rows));
+    }
+  }
+
+  void multiply(std::string_view option, std::size_t count) {
+    check(option, count);
+    rows_ *= std::max<u64>(count, 1);
+  }
+
+  std::vector<Wide> expand(const Given& item, const Limits& limits, std::size_t so_far) const {
+    const Progression range = read_progression(item, limits);
+    check(item.option, so_far + range.count);
+    return range.values();
+  }
+
+  std::vector<u64> wholes(std::string_view option, const Limits& limits) {
+    std::vector<u64> values;
+    for (const Given& list : arguments_.all(option)) {
+      for (const Given& item : number_items(list, option == "--n")) {
+        if (option == "--seed" && item.is("random")) {
+          request_.random_seed = true;
+          values.push_back(random_seed());
+          continue;
+        }
+        for (const Wide value : expand(item, limits, values.size())) {
+          values.push_back(static_cast<u64>(value));
+        }
+      }
+    }
+    multiply(option, values.size());
+    return values;
+  }
+
+  template <class Enum>
+  std::vector<Enum> choices(std::string_view option) {
+    std::vector<Enum> values;
+    for (const Given& list : arguments_.all(option)) {
+      for (const Given& item : list.items()) {
+        if (option == "--gen" && item.is("all")) {
+          for (const std::string_view each : names_of(Enum{})) values.push_back(*named<Enum>(each));
+        } else {
+          values.push_back(item.as<Enum>());
+        }
+      }
+    }
+    multiply(option, values.size());
+    return values;
+  }
+
+  void read_grids() {
+    for (const Given& list : arguments_.all("--grid")) {
+      for (const Given& item : list.items()) request_.grids.push_back(read_grid(item));
+    }
+    multiply("--grid", request_.grids.size());
+
+    std::vector<u64> blocks = wholes("--blocks", block_limits);
+    std::vector<u64> threads = wholes("--threads", thread_limits);
+    if (blocks.empty() && threads.empty()) return;
+    if (blocks.empty()) blocks = {Grid{}.blocks};
+    if (threads.empty()) threads = {Grid{}.threads};
+    for (const u64 b : blocks) {
+      for (const u64 t : threads) request_.grids.push_back({b, t});
+    }
+  }
+
+  // The front end judges each literal, since it knows C's.
+  void read_defines() {
+    // A name may come again with more values, so the names are gathered first.
+    std::vector<std::vector<Given>> items;
+    for (const Given& given : arguments_.all("-D")) {
+      const std::size_t equals = given.text.find('=');
+      const std::string_view define = trimmed(given.text.substr(0, equals));
+      if (equals == given.text.npos || !is_identifier(define) || given.text.ends_with('=')) {
+        given.refuse("write NAME=VALUE, such as N=31 or EPS=1e-7f");
+      }
+      auto& defines = request_.defines;
+      const auto index = static_cast<std::size_t>(
+          std::ranges::find(defines, define, &SweptDefine::name) - defines.begin());
+      if (index == defines.size()) defines.push_back({std::string(define), {}});
+      items.resize(defines.size());
+      for (const Given& item : number_items(given.part(given.text.substr(equals + 1)))) {
+        if (item.text.find('=') != item.text.npos) given.refuse("give -D once for each name");
+        items[index].push_back(item);
+      }
+    }
+    for (std::size_t i = 0; i < items.size(); ++i)
+      request_.defines[i].literals = literals(items[i]);
+  }
+
+  std::vector<std::string> literals(const std::vector<Given>& items) {
+    std::vector<std::string> values;
+    for (const Given& item : items) {
+      if (item.text.find("..") == item.text.npos) {
+        values.emplace_back(item.text);
+        continue;
+      }
+      for (const Wide value : expand(item, define_limits, values.size())) {
+        values.push_back(std::to_string(static_cast<i64>(value)));
+      }
+    }
+    multiply("-D", values.size());
+    return values;
+  }
+
+  const Arguments& arguments_;
+  Request& request_;
+  u64 rows_ = 1;
+};
+
+}  // namespace
+
+void read_sweep(const Arguments& arguments, Request& request) {
+  SweepReader(arguments, request).read();
+}
+
+}  // namespace rngcount
