@@ -55,7 +55,7 @@ constexpr Entry<Value> constants[] = {
     {"CUDART_PI", M_PI}, {"CUDART_PI_F", static_cast<float>(M_PI)},
     {"CUDART_INF", HUGE_VAL}, {"CUDART_INF_F", HUGE_VALF},
     {"CURAND_2POW32_INV", 0x1p-32f}, {"CURAND_2POW32_INV_DOUBLE", 0x1p-32},
-    {"CURAND_2POW53_INV_DOUBLE", 0x1p-53},
+    {"CURAND_2POW53_INV_DOUBLE", 0x1p-53}, {"CURAND_2POW32", 0x1p32f},
 };
 #undef RNGCOUNT_AS_IN_C
 
@@ -146,12 +146,13 @@ std::optional<NamedType> find_type(std::vector<std::string_view> words) {
 std::optional<Value> find_constant(std::string_view name) { return find(constants, name); }
 
 std::optional<Function> find_function(std::string_view name) {
+  const std::string_view stem = name.substr(0, name.size() - (name.ends_with('f') ? 1 : 0));
   for (const OpRow& row : op_rows()) {
-    if (name == row.spelling) return Function{row.op};
-    if (has_float_form(row) && name.ends_with('f') &&
-        name.substr(0, name.size() - 1) == row.spelling) {
-      return Function{row.op, Type::f32};
-    }
+    if (name != row.spelling && (stem != row.spelling || !has_float_form(row))) continue;
+    std::optional<Function> function(std::in_place);
+    function->op = row.op;
+    if (name != row.spelling) function->operand = Type::f32;
+    return function;
   }
   return find(aliases, name);
 }

@@ -15,13 +15,13 @@ namespace rngcount {
 struct NamedType {
   Type type = Type::i32;
   int narrow_bits = 0;  // 8 or 16 for a small integer, whose signedness is that of `type`
-  std::optional<Op> rounding = {};
+  std::optional<Op> rounding = std::nullopt;
 };
 
 struct Function {
-  Op op;                             // Op::cast for one that only converts
-  std::optional<Type> operand = {};  // nothing: overloaded
-  std::optional<Type> result = {};   // a conversion of the row's result
+  Op op;                                       // Op::cast for one that only converts
+  std::optional<Type> operand = std::nullopt;  // nothing: overloaded
+  std::optional<Type> result = std::nullopt;   // a conversion of the row's result
 };
 
 struct DrawCall {

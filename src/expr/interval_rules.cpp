@@ -30,7 +30,7 @@ struct Corners {
     count = 0;
     if (x.has_numbers()) bits[count++] = value_at(type, x.low).bits;
     if (x.low < x.high) bits[count++] = value_at(type, x.high).bits;
-    if (x.may_be_nan) bits[count++] = value_at(type, whole(type).high + 1).bits;
+    if (x.may_be_nan) bits[count++] = converted(NAN, type).bits;
     add_inner(-1);
     add_inner(0);
     if (!is_real(type)) add_inner(1);  // dividing by 0 is out of line with dividing by the rest
@@ -79,9 +79,12 @@ Interval padded(Type type, Interval x) {
 }
 
 Interval monotone(const Operation& operation, Box x) {
-  const Interval result = at_corners(operation, x);
+  Interval result = at_corners(operation, x);
   if (row_of(operation.node.op).math == Math::exact) return result;
-  return padded(operation.node.type, result.may_be_nan ? at_corners(operation, x, true) : result);
+  if (result.may_be_nan) result = at_corners(operation, x, true);
+  // Whether pow(1, NaN) is 1 depends on the library and on the kind of NaN.
+  result.may_be_nan = result.may_be_nan || std::ranges::any_of(x, &Interval::may_be_nan);
+  return padded(operation.node.type, result);
 }
 
 // Whole numbers from `low` to `high`, modulo the size of the type: still an interval if all of
