@@ -103,7 +103,7 @@ is_configured() {
 
 # Takes CMake's options.
 configure() {
-  local options=(--no-warn-unused-cli) nvcc
+  local options=() nvcc
   [[ -e $build_dir/CMakeCache.txt ]] || options+=(-G Ninja)
   if ! knows_nvcc; then
     nvcc=$(find_nvcc)

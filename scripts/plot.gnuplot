@@ -6,6 +6,7 @@ if (ARG2 eq "svg") {
   set terminal pngcairo size 900,500 font "sans,11"
 }
 set datafile separator comma
+set datafile columnheaders
 
 generators = ""
 note(name) = (generators = strstrt(generators, name) ? generators : generators." ".name, 0)

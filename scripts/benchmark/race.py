@@ -49,7 +49,7 @@ class Race:
         peer = answer.request
         twin = self.twin_of(peer)
         # One process serves the speed and the check when only the grid sets them apart.
-        together = replace(twin, grids=self.grids) == self
+        together = self.command == "count" and replace(twin, grids=self.grids) == self
         timings = self.time_rngcount(machine, self.grids + (twin.grids if together else ()))
         ours = None
         if self.command != "sample":  # whose peers accept by a rule of their own
@@ -61,7 +61,8 @@ class Race:
         for grid, timing in zip(self.grids, timings, strict=False):
             name = f"{self.name}, {grid}" if len(self.grids) > 1 else self.name
             speed = self.n / timing.seconds
-            needs = self.needs and (self.needs if grid != "1x1" else 1)
+            # A single stream need only keep up with the peer at its best.
+            needs = 1 if grid == "1x1" else self.needs
             cells = (name, rate(speed), against, rate(theirs))
             yield comparison(cells, speed / theirs, needs, (ours, answer.result))
 
@@ -113,11 +114,10 @@ class Race:
     def time_rngcount(self, machine: Machine, grids: tuple[str, ...]) -> list[Timing]:
         args = self.arguments(machine)
         missing = [grid for grid in dict.fromkeys(grids) if (args, grid) not in machine.timings]
-        # Only `count` is asked for several grids in one process.
-        for batch in [missing] if self.command == "count" and missing else [[g] for g in missing]:
-            chosen = [] if batch == [DEFAULT_GRID] else ["--grid", ",".join(batch)]
+        if missing:
+            chosen = [] if missing == [DEFAULT_GRID] else ["--grid", ",".join(missing)]
             timings = self.time_process(machine, [*args, *chosen])
-            machine.timings.update(zip([(args, grid) for grid in batch], timings, strict=True))
+            machine.timings.update(zip([(args, grid) for grid in missing], timings, strict=True))
         return [machine.timings[args, grid] for grid in grids]
 
     def time_process(self, machine: Machine, args: Args) -> list[Timing]:
