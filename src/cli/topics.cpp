@@ -73,7 +73,7 @@ CommandTopic topic_of(Command command) {
               "that choose samples, other than --n, need --method monte-carlo.",
               {{"Simpson's rule", "integrate '(1+x)*(x+10)' --from 0 --to 10 --step 1e-5"},
                {"Random points",
-                "integrate -D S=2.0 'exp(-x*x/S)' --from -1 --to 1 --method monte-carlo"}}};
+                "integrate -D S=2 'exp(-x*x/S)' --from 0 --to 1 --method monte-carlo"}}};
     case Command::merge:
       return {"FILE...",
               "add up shards or checkpoints",

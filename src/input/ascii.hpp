@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -18,6 +19,10 @@ constexpr bool all_digits(std::string_view text) {
 
 constexpr bool same_but_for_case(std::string_view a, std::string_view b) {
   return std::ranges::equal(a, b, {}, lower_case, lower_case);
+}
+
+constexpr bool is_one_of(std::string_view text, std::span<const std::string_view> words) {
+  return std::ranges::any_of(words, [&](auto word) { return same_but_for_case(text, word); });
 }
 
 constexpr std::string_view trimmed(std::string_view text) {

@@ -25,7 +25,7 @@ std::string_view without_brackets(std::string_view text) {
 bool names_total(std::string_view cell) {
   constexpr std::string_view words[] = {"total", "totals", "sum", "grand total"};
   if (cell.ends_with(':')) cell.remove_suffix(1);
-  return std::ranges::any_of(words, [&](auto word) { return same_but_for_case(cell, word); });
+  return is_one_of(cell, words);
 }
 
 std::string_view separator_advice(char separator) {
@@ -39,7 +39,7 @@ std::string_view separator_advice(char separator) {
 Entries::Entries(const TextFile& file, const std::optional<std::string>& column) : file_(file) {
   const std::string_view text = without_brackets(file.text);
   const Shape shape = find_shape(file, text, column);
-  RecordReader reader(text, shape.separator);
+  RecordReader reader(text, shape.separator, max_entries + 2);
   for (Record row; reader.next(row);) {
     if (row.hashed) {
       const bool fits = shape.width > 1 && row.cells.size() == shape.width;

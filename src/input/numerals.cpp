@@ -44,6 +44,15 @@ std::string plain_marks(std::string_view cell) {
   return text;
 }
 
+// "about 5" or "ca. 0.5", but not "Run 1".
+bool is_hedged_number(std::string_view cell) {
+  constexpr std::string_view hedges[] = {"about", "around", "approx", "approx.",
+                                         "ca.",   "over",   "under"};
+  const std::size_t space = cell.find(' ');
+  if (space == cell.npos || !resembles_number(cell.substr(space + 1))) return false;
+  return cell.find('.', space) != cell.npos || is_one_of(cell.substr(0, space), hedges);
+}
+
 }  // namespace
 
 std::optional<std::string> c_spelling(std::string_view cell, char decimal) {
@@ -97,9 +106,10 @@ bool resembles_number(std::string_view cell) {
 bool resembles_bad_number(std::string_view cell) {
   constexpr std::string_view gaps[] = {"",  "na", "n/a", "n.a.", "null", "none", "missing",
                                        "-", "--", "?",   ".",    "–",    "—"};
-  if (std::ranges::any_of(gaps, [&](auto gap) { return same_but_for_case(cell, gap); }))
-    return true;
-  if (is_formula_error(cell)) return true;
+  if (is_one_of(cell, gaps)) return true;
+  if (is_formula_error(cell) || is_hedged_number(cell)) return true;
+  const bool full_width_digit = cell >= "\uFF10" && cell < "\uFF1A";
+  if (full_width_digit) return true;
 
   const bool dated_name = cell.size() > 5 && all_digits(cell.substr(0, 4)) &&
                           (cell[4] == ' ' || cell[4] == '_') && is_letter(cell[5]);

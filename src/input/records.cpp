@@ -3,13 +3,12 @@
 #include <algorithm>
 
 #include "input/ascii.hpp"
-#include "input/text_file.hpp"
 
 namespace rngcount {
 namespace {
 
 bool starts_comment(std::string_view text) {
-  if (text.starts_with("//")) return true;
+  if (text.starts_with("//") || text.starts_with("```")) return true;
   return text.starts_with('#') && (text.size() == 1 || !(is_letter(text[1]) || is_digit(text[1])));
 }
 
@@ -67,7 +66,7 @@ void RecordReader::read_cells(Record& record) {
   for (;;) {
     skip_blanks();
     record.cells.push_back(rest_.starts_with('"') ? quoted_cell(record) : plain_cell());
-    if (record.cells.size() > max_entries + 1) rest_ = {};
+    if (record.cells.size() == max_cells_) skip_to_line_end();
     if (rest_.empty() || rest_[0] == '\n') return;
     rest_.remove_prefix(1);
   }
@@ -80,7 +79,8 @@ bool RecordReader::next(Record& record) {
     record.cells.clear();
     record.padded = record.open_quote = false;
     skip_blanks();
-    const bool comment = starts_comment(rest_), hashed = rest_.starts_with('#');
+    const bool excel_hint = line_ == 1 && rest_.starts_with("sep=");
+    const bool comment = excel_hint || starts_comment(rest_), hashed = rest_.starts_with('#');
     if (comment) {
       skip_to_line_end();
     } else {

@@ -27,9 +27,11 @@ struct Record {
 // Skips empty rows and comments. Every line of the text ends in '\n', but perhaps the last.
 class RecordReader {
  public:
-  RecordReader(std::string_view text, char separator) : rest_(text), separator_(separator) {}
+  // A row is cut short at `max_cells`.
+  RecordReader(std::string_view text, char separator, std::size_t max_cells)
+      : rest_(text), separator_(separator), max_cells_(max_cells) {}
 
-  // False at the end. It gives up on a row, and ends, once that has more than `max_entries` cells.
+  // False at the end.
   bool next(Record& record);
 
  private:
@@ -43,6 +45,7 @@ class RecordReader {
 
   std::string_view rest_;
   char separator_;
+  std::size_t max_cells_;
   u64 line_ = 1;
 };
 

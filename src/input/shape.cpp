@@ -20,12 +20,11 @@ using Rows = std::span<const Record>;
 
 // Enough of the first rows and their cells to judge by, without those that may be comments.
 std::vector<Record> first_rows(std::string_view text, char separator) {
-  RecordReader reader(text, separator);
+  RecordReader reader(text, separator, sample_cells);
   std::vector<Record> rows;
   std::size_t cells = 0;
   for (Record row; rows.size() < sample_rows && reader.next(row);) {
     if (row.hashed) continue;
-    if (row.cells.size() > sample_cells) row.cells.resize(sample_cells);
     cells += row.cells.size();
     rows.push_back(row);
     if (cells >= sample_cells && rows.size() > 2) break;
@@ -37,7 +36,7 @@ bool has_number(const Record& row) { return std::ranges::any_of(row.cells, resem
 bool is_split(const Record& row) { return row.cells.size() > 1 || row.padded; }
 
 // Rarer separators come first, since a file that uses them may well hold commas and spaces too.
-char find_separator(std::string_view text) {
+char likeliest_separator(std::string_view text) {
   constexpr char candidates[] = {'\t', ';', '|', ',', blanks, no_separator};
   std::vector<std::ptrdiff_t> fits;
   for (const char separator : candidates) {
@@ -56,6 +55,22 @@ char find_separator(std::string_view text) {
                     fits.begin()];
 }
 
+bool holds_only_numbers(std::string_view text, char separator) {
+  const std::vector<Record> rows = first_rows(text, separator);
+  return std::ranges::any_of(rows, has_number) && std::ranges::all_of(rows, [](const Record& row) {
+           return !has_number(row) || std::ranges::all_of(row.cells, resembles_number);
+         });
+}
+
+// In "0,5 12 3", or among mixed spaces and tabs, a run of numbers must not pass for a label.
+char find_separator(std::string_view text) {
+  const char separator = likeliest_separator(text);
+  const bool spaced = holds_only_numbers(text, blanks) && !holds_only_numbers(text, separator) &&
+                      std::ranges::count_if(first_rows(text, blanks), has_number) >=
+                          std::ranges::count_if(first_rows(text, separator), has_number);
+  return spaced ? blanks : separator;
+}
+
 // The commonest number of cells, and of those the greatest.
 std::size_t usual_width(Rows rows) {
   std::map<std::size_t, int> votes;
@@ -69,18 +84,21 @@ struct Kinds {
 };
 
 Kinds column_kinds(Rows rows, std::size_t width) {
-  std::vector<int> filled(width), numbers(width);
+  std::vector<int> filled(width), numbers(width), dates(width);
   for (const Record& row : rows) {
     if (!has_number(row)) continue;
     for (std::size_t i = 0; i < std::min(width, row.cells.size()); ++i) {
       filled[i] += row.cells[i].empty() ? 0 : 1;
       numbers[i] += resembles_number(row.cells[i]) ? 1 : 0;
+      dates[i] += !row.cells[i].empty() && is_digit(row.cells[i][0]) ? 1 : 0;
     }
   }
   Kinds kinds;
   for (std::size_t i = 0; i < width; ++i) {
     if (filled[i] > 0) (2 * numbers[i] >= filled[i] ? kinds.numbers : kinds.texts).push_back(i);
   }
+  // Names make better labels than dates and times do.
+  std::ranges::stable_partition(kinds.texts, [&](auto i) { return dates[i] < filled[i]; });
   return kinds;
 }
 

@@ -39,10 +39,14 @@ void check_text(const TextFile& file) {
     }
     const std::size_t length = utf8_length(text.substr(i));
     if (length == 0 || is_control(text.substr(i, length))) {
+      const bool stray = length > 0 && text[i] != '\0';
       const auto line = static_cast<u64>(std::ranges::count(text.substr(0, i), '\n')) + 1;
-      file.refuse(line, fmt::format("the byte 0x{:02x} is not UTF-8 text; save the file as "
-                                    "\"CSV UTF-8\", or convert it with iconv",
-                                    static_cast<u8>(text[i])));
+      file.refuse(
+          line,
+          fmt::format(
+              "the byte 0x{:02x} is {}", static_cast<u8>(text[i]),
+              stray ? "a control character; remove it"
+                    : "not UTF-8 text; save the file as CSV in UTF-8, or convert it with iconv"));
     }
     i += length;
   }

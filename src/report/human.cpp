@@ -59,7 +59,7 @@ std::string rate_text(double per_second) {
        ++prefix) {
     per_second /= 1000;
   }
-  return short_real(per_second) + prefixes[prefix];
+  return fmt::format("{:.3g}{}", per_second, prefixes[prefix]);
 }
 
 std::string short_real(double x, int digits) {
