@@ -67,7 +67,7 @@ RNGCOUNT_SHARED T quotient(T a, T b) {
     return a / b;
   } else {
     const bool negates = Traits<T>::is_signed && b == static_cast<T>(-1);
-    const T divisor = (b == 0) | negates ? T{1} : b;
+    const T divisor = ((b == 0) | negates) ? T{1} : b;
     // CPUs have no vector integer division, but a double holds a 32-bit quotient well enough.
     constexpr bool as_double = RNGCOUNT_GPU_OR_CPU(false, sizeof(T) == 4);
     const T result = as_double ? static_cast<T>(static_cast<double>(a) / divisor) : a / divisor;
@@ -101,8 +101,9 @@ RNGCOUNT_SHARED T shifted_right(T a, T count) {
 template <class T>
 RNGCOUNT_SHARED T least(T a, T b) {
   if constexpr (Traits<T>::real) {
-    return RNGCOUNT_GPU_OR_CPU(
-        fmin(a, b), a == b ? from_bits<T>(bits_of(a) | bits_of(b)) : ((a < b) | (b != b) ? a : b));
+    return RNGCOUNT_GPU_OR_CPU(fmin(a, b), a == b ? from_bits<T>(bits_of(a) | bits_of(b))
+                                           : ((a < b) | (b != b)) ? a
+                                                                  : b);
   } else {
     return a < b ? a : b;
   }
@@ -111,8 +112,9 @@ RNGCOUNT_SHARED T least(T a, T b) {
 template <class T>
 RNGCOUNT_SHARED T greatest(T a, T b) {
   if constexpr (Traits<T>::real) {
-    return RNGCOUNT_GPU_OR_CPU(
-        fmax(a, b), a == b ? from_bits<T>(bits_of(a) & bits_of(b)) : ((a > b) | (b != b) ? a : b));
+    return RNGCOUNT_GPU_OR_CPU(fmax(a, b), a == b ? from_bits<T>(bits_of(a) & bits_of(b))
+                                           : ((a > b) | (b != b)) ? a
+                                                                  : b);
   } else {
     return a > b ? a : b;
   }
@@ -230,7 +232,7 @@ RNGCOUNT_SHARED To saturated(From value) {
   constexpr From floor = static_cast<From>(lowest);
   constexpr From ceiling = static_cast<From>(Target::top_bit) * (Target::is_signed ? 1 : 2);
   const bool too_large = value >= ceiling;
-  const From inside = (value > floor) & !too_large ? value : floor;
+  const From inside = ((value > floor) & !too_large) ? value : floor;
   const To result = too_large ? ~lowest : static_cast<To>(inside);
   return value != value ? for_nan : result;
 #endif

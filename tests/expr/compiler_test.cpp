@@ -38,7 +38,7 @@ std::vector<Value> compiled_results(const std::string& code) {
   std::filesystem::create_directory(folder);
   std::ofstream(folder / "main.cpp") << code;
   const std::string command = fmt::format(
-      "cd '{}' && '{}' -std=c++20 -w -O0 -ffp-contract=off -fwrapv -frounding-math -I '{}' "
+      "cd '{}' && '{}' -std=c++20 -w -O0 -ffp-contract=off -fwrapv -I '{}' "
       "main.cpp && ./a.out > results",
       folder.string(), RNGCOUNT_CXX, RNGCOUNT_TEST_FOLDER);
   const int status = std::system(command.c_str());
