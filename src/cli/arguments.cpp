@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "cli/options.hpp"
+#include "expr/lexer.hpp"
 #include "input/ascii.hpp"
 #include "report/human.hpp"
 #include "support/error.hpp"

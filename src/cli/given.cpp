@@ -26,11 +26,6 @@ std::string suggestion(std::string_view word, std::span<const std::string_view> 
   return nearest ? fmt::format("; did you mean {}?", *nearest) : "";
 }
 
-bool is_identifier(std::string_view text) {
-  return !text.empty() && !is_digit(text[0]) &&
-         std::ranges::all_of(text, [](char c) { return is_digit(c) || is_letter(c) || c == '_'; });
-}
-
 bool Given::is(std::string_view word) const { return same_but_for_case(text, word); }
 
 void Given::refuse(std::string_view reason) const {

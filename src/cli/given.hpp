@@ -15,8 +15,6 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 // "; did you mean X?", or nothing if no known name is near.
 std::string suggestion(std::string_view word, std::span<const std::string_view> known);
 
-bool is_identifier(std::string_view text);
-
 struct Given {
   std::string_view option;
   std::string_view text;

@@ -97,7 +97,7 @@ std::string bash_completion() {
   return fmt::format(R"bash(# bash completion for rngcount
 _rngcount() {{
   local current=${{COMP_WORDS[COMP_CWORD]}} previous=${{COMP_WORDS[COMP_CWORD - 1]}}
-  local commands='{}' command=count word words= files=
+  local commands='{}' command=count word words='' files=''
   for word in "${{COMP_WORDS[@]:1:COMP_CWORD - 1}}"; do
     if [[ " $commands " == *" $word "* ]]; then command=$word commands=; fi
   done
@@ -146,11 +146,11 @@ std::string zsh_completion() {
   }
   return fmt::format(R"zsh(#compdef rngcount
 local command=count
-local -a commands=(
+local -a summaries=(
 {})
 if [[ $words[2] != -* ]]; then
   if (( CURRENT == 2 )); then
-    _describe command commands
+    _describe command summaries
     return
   fi
   command=$words[2]

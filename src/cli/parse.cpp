@@ -8,6 +8,7 @@
 #include "cli/help.hpp"
 #include "cli/numbers.hpp"
 #include "cli/sweep.hpp"
+#include "expr/lexer.hpp"
 #include "input/ascii.hpp"
 #include "report/stdout.hpp"
 

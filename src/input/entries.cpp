@@ -38,7 +38,7 @@ std::string_view separator_advice(char separator) {
 
 Entries::Entries(const TextFile& file, const std::optional<std::string>& column) : file_(file) {
   const std::string_view text = without_brackets(file.text);
-  const Shape shape = find_shape(file, text, column);
+  const FileShape shape = find_shape(file, text, column);
   RecordReader reader(text, shape.separator, max_entries + 2);
   for (Record row; reader.next(row);) {
     if (row.hashed) {
@@ -87,7 +87,7 @@ void Entries::read_list(const Record& row, char separator) {
   }
 }
 
-void Entries::read_row(const Record& row, const Shape& shape) {
+void Entries::read_row(const Record& row, const FileShape& shape) {
   const std::size_t width = row.cells.size();
   const bool total = std::ranges::any_of(row.cells, names_total);
   const std::string_view cell = row.cell(shape.value_column);

@@ -27,7 +27,7 @@ class Entries {
  private:
   void add(std::string_view cell, u64 line);
   void read_list(const Record& row, char separator);
-  void read_row(const Record& row, const Shape& shape);
+  void read_row(const Record& row, const FileShape& shape);
   void choose_decimal_mark(char separator);
   void drop_total(std::size_t i);
 

@@ -98,13 +98,14 @@ Kinds column_kinds(Rows rows, std::size_t width) {
     if (filled[i] > 0) (2 * numbers[i] >= filled[i] ? kinds.numbers : kinds.texts).push_back(i);
   }
   // Names make better labels than dates and times do.
-  std::ranges::stable_partition(kinds.texts, [&](auto i) { return dates[i] < filled[i]; });
+  std::stable_partition(kinds.texts.begin(), kinds.texts.end(),
+                        [&](auto i) { return dates[i] < filled[i]; });
   return kinds;
 }
 
 // Of the rows above the first number, the header is the first that spans the table and is no
 // title. Any row after it is data, however bad.
-const Record* find_header(Rows above, const Shape& shape) {
+const Record* find_header(Rows above, const FileShape& shape) {
   const Record* header = nullptr;
   for (const Record& row : above) {
     const bool spans = shape.separator == blanks
@@ -162,7 +163,7 @@ std::size_t chosen_column(const TextFile& file, const std::string& column, const
                           column_list(kinds.numbers, header)));
 }
 
-[[noreturn]] void refuse_several(const TextFile& file, const Shape& shape, const Record* header,
+[[noreturn]] void refuse_several(const TextFile& file, const FileShape& shape, const Record* header,
                                  const Kinds& kinds, u64 line) {
   const bool headless = header == nullptr;
   file.refuse(
@@ -182,7 +183,7 @@ std::string without_digits(std::string_view text) {
 }
 
 // Refuses a header that may be the first row of data, spoilt.
-void check_header(const TextFile& file, const Shape& shape, const Record& header,
+void check_header(const TextFile& file, const FileShape& shape, const Record& header,
                   const Record& below) {
   const std::string_view name = header.cell(shape.value_column);
   bool in_series = false;  // item1 above item2
@@ -201,9 +202,9 @@ void check_header(const TextFile& file, const Shape& shape, const Record& header
 
 }  // namespace
 
-Shape find_shape(const TextFile& file, std::string_view text,
-                 const std::optional<std::string>& column) {
-  Shape shape{.separator = find_separator(text), .label_column = std::nullopt};
+FileShape find_shape(const TextFile& file, std::string_view text,
+                     const std::optional<std::string>& column) {
+  FileShape shape{.separator = find_separator(text), .label_column = std::nullopt};
   const std::vector<Record> rows = first_rows(text, shape.separator);
   if (rows.empty()) file.refuse("no numbers; it is empty, or holds only comments");
   shape.width = usual_width(rows);

@@ -9,7 +9,7 @@
 
 namespace rngcount {
 
-struct Shape {
+struct FileShape {
   char separator = no_separator;
   u64 first_line = 1;  // rows above it are titles and the header
   bool list = false;   // one row holds all the values
@@ -19,7 +19,7 @@ struct Shape {
 };
 
 // `text` is the part of the file that holds the table. Refuses a file that leaves a doubt.
-Shape find_shape(const TextFile& file, std::string_view text,
-                 const std::optional<std::string>& column);
+FileShape find_shape(const TextFile& file, std::string_view text,
+                     const std::optional<std::string>& column);
 
 }  // namespace rngcount

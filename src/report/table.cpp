@@ -13,7 +13,7 @@ constexpr std::size_t batch_rows = 1000;
 constexpr std::size_t gap = 2;
 constexpr int double_digits = 6;
 
-std::string cell_text(const Cell& cell, bool exact) {
+std::string shown_text(const Cell& cell, bool exact) {
   if (cell.is_null()) return "-";
   if (const auto* text = std::get_if<std::string>(&cell.value)) return printable(*text);
   if (const auto* x = std::get_if<bool>(&cell.value)) return *x ? "yes" : "no";
@@ -74,7 +74,7 @@ class TableEncoder final : public Encoder {
 
  private:
   static Entry measure(const Cell& cell, TableColumn& column) {
-    Entry entry{cell_text(cell, column.exact), 0, 0};
+    Entry entry{shown_text(cell, column.exact), 0, 0};
     entry.width = display_width(entry.text);
     if (cell.is_text() || std::holds_alternative<bool>(cell.value)) {
       column.has_text = true;
