@@ -1,0 +1,97 @@
+#include "cpu/collector.hpp"
+
+#include <cstring>
+#include <numeric>
+
+#include "cpu/workers.hpp"
+
+namespace rngcount::cpu {
+
+Collector::Collector(const Job& job, const Columns& columns, Target target)
+    : lattice_(job.lattice),
+      step_(std::get<Evaluation>(job.question).step),
+      columns_(columns),
+      word_kernels_(*word_kernels(target)),
+      column_kernels_(*column_kernels(target)) {
+  if (const auto& grouping = step_.rows[0].grouping) {
+    groups_.emplace(std::get<Evaluation>(job.question).keys, grouping->value.has_value());
+  }
+  std::iota(every_position_.word, every_position_.word + max_lanes, 0);
+}
+
+void Collector::start(const Tile& tile) {
+  tile_ = tile;
+  tally_ = blank_tally(step_, tile);
+  if (groups_) groups_->start(tile.size());
+}
+
+std::span<const u32> Collector::where(NodeId node, const Batch& batch) {
+  const u32* const holds = columns_.values<u32>(node);
+  if (word_kernels_.count_above(holds, batch.size, 0) == batch.size) {
+    return {every_position_.word, batch.size};
+  }
+  return {positions_.word, word_kernels_.select(holds, batch.size, {1, 0}, positions_.word)};
+}
+
+u64 Collector::index_of(const Batch& batch, std::size_t position, std::size_t row) const {
+  const Place step = batch.step_of(position);
+  return lattice_.index({step.stream, step.row * step_.rows.size() + row});
+}
+
+template <class Bits>
+void Collector::store(const Batch& batch, std::size_t row, NodeId node) {
+  const Chunk chunk = *batch.chunk;
+  const u64 rows = step_.rows.size();
+  const u64 first_row = (chunk.first_step + batch.step) * rows + row - tile_.row_begin;
+  const u64 segment_stride = chunk.length * rows * tile_.width();
+  std::byte* const values = tally_.values.data();
+  const Bits* const from = columns_.values<Bits>(node);
+  u64 to = first_row * tile_.width() + (chunk.first_stream - tile_.stream_begin);
+  for (std::size_t at = 0, size = batch.size; at < size; at += chunk.width, to += segment_stride) {
+    if (chunk.width == 1) {
+      std::memcpy(values + to * sizeof(Bits), from + at, sizeof(Bits));  // spares a call
+    } else {
+      std::memcpy(values + to * sizeof(Bits), from + at, chunk.width * sizeof(Bits));
+    }
+  }
+}
+
+void Collector::add(const Batch& batch, std::size_t row) {
+  const Outputs& outputs = step_.rows[row];
+  for (std::size_t k = 0; k < outputs.counted.size(); ++k) {
+    tally_.counts[k] +=
+        word_kernels_.count_above(columns_.values<u32>(outputs.counted[k]), batch.size, 0);
+  }
+  for (std::size_t k = 0; k < outputs.summed.size(); ++k) {
+    tally_.sums[k].add(column_kernels_.sum(columns_.values<double>(outputs.summed[k]), batch.size));
+  }
+  if (const auto& grouping = outputs.grouping) {
+    groups_->add(where(grouping->where, batch), columns_.values<i64>(grouping->key),
+                 grouping->value ? columns_.values<double>(*grouping->value) : nullptr);
+  }
+  if (const auto& listing = outputs.listing) {
+    const std::size_t size = size_of(step_.graph.type(listing->value));
+    for (const u32 at : where(listing->where, batch)) {
+      Hit& hit = tally_.hits.emplace_back();
+      hit.index = index_of(batch, at, row);
+      std::memcpy(&hit.bits, columns_.values<std::byte>(listing->value) + at * size, size);
+    }
+  }
+  if (const auto node = outputs.stored) {
+    size_of(step_.graph.type(*node)) == 8 ? store<u64>(batch, row, *node)
+                                          : store<u32>(batch, row, *node);
+  }
+  if (outputs.fault) {
+    for (const u32 at : where(*outputs.fault, batch)) {
+      const u64 index = index_of(batch, at, row);
+      tally_.first_fault = std::min(index, tally_.first_fault.value_or(index));
+    }
+  }
+}
+
+Tally Collector::finish() {
+  if (groups_) tally_.groups = groups_->sorted();
+  return std::move(tally_);
+}
+
+}  // namespace rngcount::cpu

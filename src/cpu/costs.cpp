@@ -1,0 +1,152 @@
+// The figures are nanoseconds on a Sapphire Rapids core at about 2.5 GHz.
+#include "cpu/costs.hpp"
+
+#include <algorithm>
+
+#include "expr/ops.hpp"
+#include "job/bins.hpp"
+
+namespace rngcount::cpu {
+namespace {
+
+struct GeneratorCosts {
+  double word;         // made by a WordSource, with AVX-512
+  double rare_word;    // in a scan for one window
+  double more_window;  // for each further window
+  double jump;         // of one lane
+  double seeding;      // of one lane
+  double skip_ahead;   // `state_at`, which is scalar
+  double plain_word;   // `next()`
+};
+
+// In the order of Generator.
+constexpr GeneratorCosts generator_costs[] = {{0.31, 0.31, 0.025, 0.3, 0.5, 15, 4},
+                                              {0.12, 0.05, 0.01, 16, 0.5, 30'000, 2},
+                                              {0.45, 0.34, 0.075, 2.5, 3, 4'000, 6}};
+
+constexpr double pass = 0.03;  // one vector loop over 32-bit values
+constexpr double table_count = 1.0;
+constexpr double gathering = 6;
+constexpr double library_call = 6;
+
+// How many times longer vector code takes than with AVX-512, in the order of Target.
+double slowness(Target target) {
+  constexpr double factors[] = {1, 1.5, 7};
+  return factors[static_cast<int>(target)];
+}
+
+double node_cost(const Graph& graph, const Node& node, Target target) {
+  if (node.arity == 0) return node.op == Op::index ? 2 * pass * slowness(target) : 0;
+  if (node.op == Op::lookup) return 0.5;
+  const Type operands = graph.type(node.args[node.arity - 1]);
+  const double width = static_cast<double>(std::max(size_of(node.type), size_of(operands))) / 4;
+  const bool scalar = node.op == Op::fmod || node.op == Op::ieee_remainder ||
+                      node.op == Op::nextafter ||
+                      (is_row(node.op) && row_of(node.op).math != Math::exact);
+  if (scalar) return library_call * width;
+  double passes = width;
+  if (node.op == Op::cast && is_real(operands) && !is_real(node.type)) passes *= 2.5;
+  if (node.op == Op::divide || node.op == Op::remainder || node.op == Op::sqrt) {
+    const bool by_constant = !is_real(operands) && graph.constant_value(node.args[1]);
+    if (!by_constant && !is_real(operands)) return width > 1 ? 5 : 1;
+    passes *= by_constant ? 4 : 10 * width;
+  }
+  return passes * pass * slowness(target);
+}
+
+double graph_cost(const Step& step, Target target) {
+  double cost = 0;
+  for (const Node& node : step.graph.nodes()) cost += node_cost(step.graph, node, target);
+  return cost;
+}
+
+// The number of keys that a tile is taken to have. Where bounds say little, keys are mostly few.
+double likely_keys(const Evaluation& evaluation) {
+  if (!evaluation.step.rows[0].grouping) return 0;
+  return evaluation.keys.span < max_keys ? static_cast<double>(evaluation.keys.span + 1) : 1 << 14;
+}
+
+double outputs_cost(const Evaluation& evaluation, Target target) {
+  const Outputs& outputs = evaluation.step.rows[0];
+  double cost = static_cast<double>(outputs.roots().size()) * pass * slowness(target);
+  if (outputs.stored) cost += 0.4;
+  if (outputs.grouping) {
+    cost += (outputs.grouping->value ? 1.5 : 0.6) * (likely_keys(evaluation) > 10'000 ? 4 : 1);
+  }
+  return cost;
+}
+
+double passing_fraction(const Step& step) { return (step.filter->window.span + 1.0) * 0x1p-32; }
+
+double scan_cost(const Scan& scan, const GeneratorCosts& generator, double word, Target target) {
+  const Bins bins(scan);
+  if (const std::size_t windows = bins.windows().size(); windows != 0) {
+    return (generator.rare_word + generator.more_window * static_cast<double>(windows - 1)) *
+           slowness(target);
+  }
+  const std::size_t edges = bins.edges().size();
+  if (edges > max_thresholds(target)) return word + table_count;
+  return edges == 0 ? 0 : word + static_cast<double>(edges) * pass * slowness(target);
+}
+
+double column_cost(const Evaluation& evaluation, double word, Target target) {
+  const Step& step = evaluation.step;
+  const auto rows = static_cast<double>(step.rows.size());
+  double cost = graph_cost(step, target) + rows * outputs_cost(evaluation, target);
+  if (filter_pays(step, target)) cost = pass + passing_fraction(step) * (cost + gathering);
+  return (step.words * word + cost) / rows;
+}
+
+double reference_cost(const Step& step, const GeneratorCosts& generator) {
+  const double nodes = 2 * static_cast<double>(step.graph.nodes().size());
+  const double cost = step.words * generator.plain_word + nodes + graph_cost(step, Target::avx512);
+  return cost / static_cast<double>(step.rows.size()) + (step.rows[0].grouping ? 40 : 5);
+}
+
+}  // namespace
+
+std::size_t max_thresholds(Target target) {
+  return static_cast<std::size_t>(table_count / (pass * slowness(target)));
+}
+
+bool filter_pays(const Step& step, Target target) {
+  if (!step.filter || !step.rows[0].summed.empty() || step.rows[0].stored) return false;
+  const double fraction = passing_fraction(step);
+  return fraction * gathering < (1 - fraction) * graph_cost(step, target);
+}
+
+Costs costs_of(const Job& job, Target target) {
+  const GeneratorCosts& generator = generator_costs[static_cast<int>(job.generator)];
+  const auto* const evaluation = std::get_if<Evaluation>(&job.question);
+  if (job.kernel == Kernel::reference) {
+    return {reference_cost(evaluation->step, generator), generator.skip_ahead, 2'000};
+  }
+  const double word = generator.word * slowness(target);
+  Costs costs{0, generator.jump * slowness(target), 5'000 + 2 * generator.skip_ahead};
+  if (job.streams.seed_per_stream) {
+    const bool jumps = job.streams.subsequence != 0 || job.streams.offset != 0;
+    costs.stream = generator.seeding + (jumps ? costs.stream : 0);
+  }
+  if (evaluation == nullptr) {
+    costs.place = scan_cost(std::get<Scan>(job.question), generator, word, target);
+  } else {
+    if (evaluation->step.words == 0) costs = {0, 0.2, 5'000};
+    costs.place = column_cost(*evaluation, word, target);
+    costs.tile += 30 * likely_keys(*evaluation);
+  }
+  return costs;
+}
+
+Appetite appetite_for(const Job& job, Target target) {
+  const Costs costs = costs_of(job, target);
+  const double place = std::max(costs.place, 0.01);
+  const auto places_in = [&](double time) { return static_cast<u64>(time / place) + 1; };
+  const double least = std::max(100e3, 4 * costs.tile);
+  return {.first_size = places_in(std::max(1e6, least)),
+          .least_size = places_in(least),
+          .width_step = job.kernel == Kernel::reference ? 1 : max_lanes,
+          .height = round_up(places_in(50 * costs.stream), 4),
+          .seconds = std::clamp(10e-9 * costs.tile, 0.02, 0.5)};
+}
+
+}  // namespace rngcount::cpu

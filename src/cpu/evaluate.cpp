@@ -1,0 +1,236 @@
+// An Evaluation by columns. A batch is one step of a chunk's lanes or, under a filter, the steps
+// that pass it, gathered until they fill a batch.
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "cpu/collector.hpp"
+#include "cpu/costs.hpp"
+#include "cpu/workers.hpp"
+
+namespace rngcount::cpu {
+namespace {
+
+// A chunk's words, a step at a time, from a source that makes them in groups of another size.
+class WordRing {
+ public:
+  WordRing(std::unique_ptr<WordSource> source, std::size_t words)
+      : source_(std::move(source)),
+        depth_(source_->depth()),
+        words_(words),
+        rows_(round_up(words + depth_ - 1, depth_)) {}
+
+  void start(const Chunk& chunk) {
+    if (words_ == 0) return;
+    next_ = source_->start(chunk);
+    fresh_ = 0;
+    ahead_ = -static_cast<i64>(next_);
+  }
+
+  void take_step() {
+    for (ahead_ -= static_cast<i64>(words_); ahead_ < 0; ahead_ += static_cast<i64>(depth_)) {
+      source_->generate(&rows_[fresh_]);
+      fresh_ = wrapped(fresh_ + depth_);
+    }
+    current_ = std::exchange(next_, wrapped(next_ + words_));
+  }
+
+  const u32* word(u64 k) const { return rows_[wrapped(current_ + k)].word; }
+
+ private:
+  std::size_t wrapped(std::size_t row) const {
+    return row < rows_.size() ? row : row - rows_.size();
+  }
+
+  std::unique_ptr<WordSource> source_;
+  std::size_t depth_, words_;
+  std::vector<LaneWords> rows_;
+  std::size_t current_ = 0, next_ = 0;  // the first rows of this step and the next
+  std::size_t fresh_ = 0;               // where the source writes next
+  i64 ahead_ = 0;                       // rows made but not yet taken
+};
+
+// A leaf of the graph, with room for its values.
+struct Leaf {
+  NodeId id;
+  Op op;
+  u64 payload;
+  union alignas(64) {
+    u32 narrow[max_lanes];
+    u64 wide[max_lanes] = {};
+  };
+};
+
+std::vector<NodeId> roots_of(const Step& step) {
+  std::vector<NodeId> roots;
+  for (const Outputs& outputs : step.rows) {
+    for (const NodeId root : outputs.roots()) roots.push_back(root);
+  }
+  return roots;
+}
+
+class Evaluator {
+ public:
+  Evaluator(const Job& job, Target target)
+      : lattice_(job.lattice),
+        step_(std::get<Evaluation>(job.question).step),
+        filtered_(filter_pays(step_, target)),
+        word_kernels_(*word_kernels(target)),
+        column_kernels_(*column_kernels(target)),
+        ring_(word_kernels_.source(job.generator, job.streams, step_.words), step_.words),
+        columns_(step_.graph, roots_of(step_), column_kernels_),
+        collector_(job, columns_, target) {
+    for (NodeId id = 0; id < step_.graph.nodes().size(); ++id) {
+      const Node& node = step_.graph[id];
+      if (node.arity == 0 && node.op != Op::constant)
+        leaves_.push_back({id, node.op, node.payload, {}});
+    }
+    for (const Leaf& leaf : leaves_) columns_.bind(leaf.id, leaf.wide);
+  }
+
+  std::optional<Tally> run(const Tile& tile, const std::atomic<bool>& stop) {
+    collector_.start(tile);
+    picked_count_ = 0;
+    // Whole steps, and a step of which the tile has only some rows at either end.
+    const u64 rows = step_.rows.size();
+    for (u64 row = tile.row_begin; row < tile.row_end;) {
+      const u64 step = row / rows;
+      first_row_ = row % rows;
+      end_row_ = std::min(rows, tile.row_end - step * rows);
+      const u64 steps = end_row_ - first_row_ == rows ? (tile.row_end - row) / rows : 1;
+      const Tile part{tile.stream_begin, tile.stream_end, step, step + steps};
+      if (!for_each_chunk(part, [&](const Chunk& chunk) { return run(chunk, stop); }))
+        return std::nullopt;
+      evaluate_picked();
+      row += steps * (end_row_ - first_row_);
+    }
+    if (collector_.too_many_hits()) return std::nullopt;
+    return collector_.finish();
+  }
+
+ private:
+  bool run(const Chunk& chunk, const std::atomic<bool>& stop) {
+    ring_.start(chunk);
+    for (u64 step = 0; step < chunk.length; ++step) {
+      if (stop.load(std::memory_order_relaxed) || collector_.too_many_hits()) return false;
+      ring_.take_step();
+      const Batch batch{chunk.lanes_at(step), &chunk, step};
+      if (filtered_) {
+        pick(batch);
+      } else {
+        for (Leaf& leaf : leaves_) fill(leaf, batch);
+        evaluate(batch);
+      }
+    }
+    return true;
+  }
+
+  void evaluate(const Batch& batch) {
+    columns_.run(batch.size);
+    for (u64 row = first_row_; row < end_row_; ++row) collector_.add(batch, row);
+  }
+
+  Place place_of(const Leaf& leaf, Place step) const {
+    return {step.stream, step.row * step_.rows.size() + leaf.payload};
+  }
+
+  // Sets a leaf other than a word, for one sample.
+  void set(Leaf& leaf, std::size_t position, Place step) const {
+    if (leaf.op == Op::is_sample) {
+      leaf.narrow[position] = lattice_.is_sample(place_of(leaf, step)) ? 1 : 0;
+    } else {
+      leaf.wide[position] =
+          leaf.op == Op::index ? lattice_.index(place_of(leaf, step)) : step.stream;
+    }
+  }
+
+  void fill(Leaf& leaf, const Batch& batch) {
+    const Chunk& chunk = *batch.chunk;
+    if (leaf.op == Op::word) return columns_.bind(leaf.id, ring_.word(leaf.payload));
+    const bool regular = lattice_.call_rows == 0 && lattice_.run == 1;
+    if (batch.step > 0 && (regular || leaf.op == Op::thread)) {
+      // From step to step, indices rise alike and nothing else changes.
+      if (leaf.op != Op::index) return;
+      return column_kernels_.add(leaf.wide, step_.rows.size() * lattice_.streams, batch.size);
+    }
+    // Along a row, streams and indices rise evenly, and padding comes last.
+    for (std::size_t first = 0; first < batch.size; first += chunk.width) {
+      const Place step = chunk.place(first, batch.step);
+      if (leaf.op == Op::is_sample) {
+        std::size_t samples = 0;
+        for (std::size_t more = max_lanes; more != 0; more /= 2) {
+          const Place last = place_of(leaf, {step.stream + samples + more - 1, step.row});
+          if (samples + more <= chunk.width && lattice_.is_sample(last)) samples += more;
+        }
+        std::fill_n(std::fill_n(leaf.narrow + first, samples, 1), chunk.width - samples, 0);
+      } else {
+        set(leaf, first, step);
+        const u64 start = leaf.wide[first];
+        const u64 rise = leaf.op == Op::index && lattice_.call_rows == 0 ? lattice_.run : 1;
+        for (std::size_t k = 0, width = chunk.width; k < width; ++k)
+          leaf.wide[first + k] = start + k * rise;
+      }
+    }
+  }
+
+  void pick(const Batch& batch) {
+    const auto [word, window] = *step_.filter;
+    const std::size_t count =
+        word_kernels_.select(ring_.word(word), batch.size, window, passed_.word);
+    if (picked_count_ + count > max_lanes) evaluate_picked();
+    for (const u32 lane : std::span(passed_.word, count)) {
+      const Place step = picked_[picked_count_] = batch.step_of(lane);
+      for (Leaf& leaf : leaves_) {
+        if (leaf.op == Op::word) {
+          leaf.narrow[picked_count_] = ring_.word(leaf.payload)[lane];
+        } else {
+          set(leaf, picked_count_, step);
+        }
+      }
+      ++picked_count_;
+    }
+  }
+
+  void evaluate_picked() {
+    if (picked_count_ != 0)
+      evaluate({.size = std::exchange(picked_count_, 0), .picked = picked_.data()});
+  }
+
+  const Lattice& lattice_;
+  const Step& step_;
+  bool filtered_;
+  const WordKernels& word_kernels_;
+  const ColumnKernels& column_kernels_;
+  WordRing ring_;
+  Columns columns_;
+  Collector collector_;
+  std::vector<Leaf> leaves_;
+  u64 first_row_ = 0, end_row_ = 0;  // the rows of a step that belong to the tile
+  LaneWords passed_;
+  std::array<Place, max_lanes> picked_;
+  std::size_t picked_count_ = 0;
+};
+
+class ColumnWorker final : public FixedAppetiteWorker {
+ public:
+  ColumnWorker(const Job& job, Target target, const Appetite& appetite)
+      : FixedAppetiteWorker(appetite), job_(job), target_(target) {}
+
+  std::optional<Tally> run(const Tile& tile, const std::atomic<bool>& stop) override {
+    if (!evaluator_) evaluator_ = std::make_unique<Evaluator>(job_, target_);
+    return evaluator_->run(tile, stop);
+  }
+
+ private:
+  const Job& job_;
+  Target target_;
+  std::unique_ptr<Evaluator> evaluator_;
+};
+
+}  // namespace
+
+std::unique_ptr<Worker> column_worker(const Job& job, Target target, const Appetite& appetite) {
+  return std::make_unique<ColumnWorker>(job, target, appetite);
+}
+
+}  // namespace rngcount::cpu

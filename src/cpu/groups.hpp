@@ -1,0 +1,61 @@
+// The groups of one tile. A key leads to a cell, directly where the keys are few and otherwise
+// through a hash table. The first keys have several cells, which samples use in turn, so that a
+// run of one key does not wait for its own stores.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "job/question.hpp"
+#include "job/tally.hpp"
+
+namespace rngcount::cpu {
+
+class Groups {
+ public:
+  Groups(KeyRange keys, bool with_values) : keys_(keys), with_values_(with_values) {}
+
+  // Forgets all, ahead of a tile of so many samples.
+  void start(u64 samples);
+
+  // Adds the samples at the positions, of which there are at most `max_lanes`. `values` is null
+  // just if the groups have none. Throws a UsageError past `max_keys`.
+  void add(std::span<const u32> positions, const i64* keys, const double* values);
+
+  std::vector<Group> sorted() const;
+
+ private:
+  // A plain sum of this many values is good to about 1e-13 of their magnitudes.
+  static constexpr u64 run_length = 1024;
+
+  struct alignas(64) Cell {
+    Group group;
+    double run = 0;  // the plain sum of the latest values, which `group.sum` still lacks
+  };
+
+  struct Entry {
+    i64 key = 0;
+    u32 cell = 0;
+    u32 copies = 0;  // a power of 2; 0 in a vacant entry
+  };
+
+  template <class CellOf>
+  void accumulate(std::span<const u32> positions, const double* values, const CellOf& cell_of);
+  void resize_cells(std::size_t size);
+  std::size_t home_of(i64 key) const;
+  Entry& entry_for(i64 key);
+  const Entry& insert(i64 key);
+  Group gather(const Entry& entry) const;
+
+  KeyRange keys_;
+  bool with_values_;
+  u32 direct_copies_ = 0;  // 0 where keys are hashed
+  std::vector<Entry> entries_;
+  int hash_shift_ = 0;
+  std::size_t hashed_keys_ = 0;
+  std::size_t used_cells_ = 0;
+  std::vector<u64> counts_;  // the cells, where there are no values
+  std::vector<Cell> cells_;
+};
+
+}  // namespace rngcount::cpu

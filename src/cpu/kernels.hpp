@@ -1,0 +1,67 @@
+// All that is compiled once for each vector target, behind plain functions and one interface.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "cpu/chunk.hpp"
+#include "cpu/sieve.hpp"
+#include "expr/graph.hpp"
+#include "job/window.hpp"
+#include "rng/generator.hpp"
+
+namespace rngcount::cpu {
+
+enum class Target { avx512, avx2, baseline };
+constexpr auto names_of(Target) { return names("AVX-512", "AVX2", "baseline"); }
+
+// The raw words of a chunk's lanes, a few for each lane at a time.
+class WordSource {
+ public:
+  virtual ~WordSource() = default;
+
+  // How many words of each lane `generate` gives.
+  virtual std::size_t depth() const = 0;
+
+  // Returns how many of the words that follow lie before the chunk; fewer than `depth()`.
+  virtual std::size_t start(const Chunk& chunk) = 0;
+
+  // Fills `depth()` rows. No word of them is greater than the result.
+  virtual u32 generate(LaneWords* rows) = 0;
+
+  // Sifts a whole chunk of one-word steps, if it knows a way that beats looking at every word.
+  virtual bool sift(const Chunk& /*chunk*/, Sieve& /*sieve*/) { return false; }
+};
+
+// Arrays are aligned to 64 bytes, and may be read and written up to the end of a lane group.
+struct WordKernels {
+  std::size_t vector_lanes;
+  std::unique_ptr<WordSource> (*source)(Generator, const Streams&, u64 words_per_step);
+  std::size_t (*count_above)(const u32* words, std::size_t size, u32 bound);
+
+  // Lists the positions of the words that are in the window, and returns how many there are.
+  std::size_t (*select)(const u32* words, std::size_t size, Window window, u32* positions);
+};
+
+// A node's values in a batch. Those of a constant repeat after a lane group, so its stride is 0.
+struct Column {
+  const void* data = nullptr;
+  std::size_t stride = lane_group;
+};
+
+// Computes a node from its operands; the first stands in for any that it lacks. A lookup has its
+// table as `b`, and the table's size as `c`.
+using Loop = void (*)(void* out, const Column& a, const Column& b, const Column& c,
+                      std::size_t size);
+
+struct ColumnKernels {
+  Loop (*loop_for)(const Graph& graph, const Node& node);
+  double (*sum)(const double* values, std::size_t size);
+  void (*add)(u64* values, u64 addend, std::size_t size);
+};
+
+// Null for a target that is not built in.
+const WordKernels* word_kernels(Target target);
+const ColumnKernels* column_kernels(Target target);
+
+}  // namespace rngcount::cpu

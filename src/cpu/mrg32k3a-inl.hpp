@@ -1,0 +1,229 @@
+// MRG32k3a in lanes of doubles. Residues are signed, and at most a little over half the modulus,
+// so every product and sum stays below 2^53 and is exact, with or without fused multiply-add.
+// Three steps replace the three residues of a component in turn.
+
+template <class Component>
+HWY_INLINE Reals reduced(Reals whole) {
+  constexpr double modulus = Component::modulus;
+  const Reals quotient = hn::MulAdd(whole, splat(1 / modulus), splat(rounder)) - splat(rounder);
+  return hn::NegMulAdd(quotient, splat(modulus), whole);
+}
+
+// The residues of one component, in `Count` vectors of lanes.
+template <class Component, std::size_t Count>
+struct Residues {
+  using Stored = double[3][state_lanes];
+
+  HWY_INLINE Residues(const Stored& from, std::size_t lane) {
+    RNGCOUNT_UNROLL for (std::size_t k = 0; k < 3 * Count; ++k) {
+      x[k / Count][k % Count] = load(from[k / Count] + lane + k % Count * real_lanes);
+    }
+  }
+
+  HWY_INLINE void save(Stored& to, std::size_t lane) const {
+    RNGCOUNT_UNROLL for (std::size_t k = 0; k < 3 * Count; ++k) {
+      store(x[k / Count][k % Count], to[k / Count] + lane + k % Count * real_lanes);
+    }
+  }
+
+  HWY_INLINE void replace(int oldest) {
+    RNGCOUNT_UNROLL for (std::size_t k = 0; k < Count; ++k) {
+      x[oldest][k] = reduced<Component>(
+          hn::MulAdd(x[(oldest + Component::tap) % 3][k], splat(double{Component::factor}),
+                     x[oldest][k] * splat(-double{Component::minus})));
+    }
+  }
+
+  // From 0 to the modulus, less one.
+  HWY_INLINE Words canonical(int which, std::size_t first) const {
+    const Words words = low_words(x[which] + first);
+    return hn::IfThenElse(hn::Gt(words, splat(0x7FFFFFFFU)), words + splat(Component::modulus),
+                          words);
+  }
+
+  Reals x[3][Count];
+};
+
+// A jump's matrix in halves of 16 bits, whose products with residues are exact.
+template <class Component>
+struct SplitMatrix {
+  explicit SplitMatrix(const typename Component::Matrix& matrix) {
+    for (int k = 0; k < 9; ++k) {
+      high[k / 3][k % 3] = matrix.column[k / 3][k % 3] >> 16;
+      low[k / 3][k % 3] = matrix.column[k / 3][k % 3] & 0xFFFF;
+    }
+  }
+
+  HWY_INLINE void apply(double (&x)[3][state_lanes], std::size_t from, std::size_t to) const {
+    const Reals old[3] = {load(x[0] + from), load(x[1] + from), load(x[2] + from)};
+    for (int i = 0; i < 3; ++i) {
+      Reals sum = splat(0.0);
+      for (int k = 0; k < 3; ++k) sum = hn::MulAdd(old[k], splat(high[k][i]), sum);
+      sum = reduced<Component>(sum) * splat(0x1p16);
+      for (int k = 0; k < 3; ++k) sum = hn::MulAdd(old[k], splat(low[k][i]), sum);
+      store(reduced<Component>(sum), x[i] + to);
+    }
+  }
+
+  double high[3][3], low[3][3];
+};
+
+struct alignas(64) MrgStates {
+  using G = Mrg32k3a;
+
+  template <class Component>
+  HWY_INLINE static double signed_residue(const Component& component, int k) {
+    const u32 x = component.x[k];
+    return static_cast<i32>(x - (x > Component::modulus / 2 ? Component::modulus : 0));
+  }
+
+  HWY_INLINE void set(std::size_t lane, const Mrg32k3a& state) {
+    for (int k = 0; k < 3; ++k) {
+      first[k][lane] = signed_residue(state.first, k);
+      second[k][lane] = signed_residue(state.second, k);
+    }
+  }
+
+  void jump(const Mrg32k3a::Jump& jump, std::size_t count, std::size_t to) {
+    const SplitMatrix<G::First> first_matrix(jump.first);
+    const SplitMatrix<G::Second> second_matrix(jump.second);
+    for (std::size_t lane = 0; lane < count; lane += real_lanes) {
+      first_matrix.apply(first, lane, to + lane);
+      second_matrix.apply(second, lane, to + lane);
+    }
+  }
+
+  double first[3][state_lanes];
+  double second[3][state_lanes];
+};
+
+// A few vectors of lanes, in registers.
+struct MrgGroup {
+  static constexpr std::size_t lanes = in_flight * real_lanes;
+
+  HWY_INLINE MrgGroup(const MrgStates& states, std::size_t lane)
+      : first(states.first, lane), second(states.second, lane) {}
+
+  HWY_INLINE void take_three_steps() {
+    RNGCOUNT_UNROLL for (int k = 0; k < 3; ++k) first.replace(k), second.replace(k);
+  }
+
+  // Stores the words of the last three steps, and returns the greater of those and `top`.
+  HWY_INLINE Words store_words(LaneWords* rows, std::size_t lane, Words top) const {
+    RNGCOUNT_UNROLL for (int k = 0; k < 3; ++k) {
+      RNGCOUNT_UNROLL for (std::size_t at = 0; at < lanes; at += word_lanes) {
+        const Words x = first.canonical(k, at / real_lanes);
+        const Words y = second.canonical(k, at / real_lanes);
+        const Words words =
+            hn::IfThenElse(hn::Gt(x, y), x - y, x - y + splat(Mrg32k3a::First::modulus));
+        store(words, rows[k].word + lane + at);
+        top = hn::Max(top, words);
+      }
+    }
+    return top;
+  }
+
+  // The greatest difference of signed residues plus a bias, modulo 2^32, in the even elements.
+  // The odd ones hold the top of `rounder`, which is far below any threshold.
+  HWY_INLINE Words top_difference(double biased_rounder) const {
+    Words top = splat(0U);
+    RNGCOUNT_UNROLL for (std::size_t k = 0; k < 3 * in_flight; ++k) {
+      const Reals x = first.x[k % 3][k / 3], y = second.x[k % 3][k / 3];
+      const Words difference = hn::BitCast(word_tag, x + splat(biased_rounder) - y);
+      top = k == 0 ? difference : hn::Max(top, difference);
+    }
+    return top;
+  }
+
+  Residues<Mrg32k3a::First, in_flight> first;
+  Residues<Mrg32k3a::Second, in_flight> second;
+};
+
+class MrgSource final : public WordSource {
+ public:
+  MrgSource(const Streams& streams, u64 words_per_step) : origins_(streams, words_per_step) {}
+
+  std::size_t depth() const override { return 3; }
+
+  std::size_t start(const Chunk& chunk) override {
+    states_ = origins_.of(chunk);
+    lanes_ = chunk.lanes();
+    return 0;
+  }
+
+  u32 generate(LaneWords* HWY_RESTRICT rows) override {
+    Words top = splat(0U);
+    for (std::size_t lane = 0; lane < lanes_; lane += MrgGroup::lanes) {
+      MrgGroup group(states_, lane);
+      group.take_three_steps();
+      group.first.save(states_.first, lane);
+      group.second.save(states_.second, lane);
+      top = group.store_words(rows, lane, top);
+    }
+    return greatest(top);
+  }
+
+  // A word is the difference of the signed residues, plus m1 up to twice, less m2 up to once.
+  // Modulo 2^32 those are small steps, so a slightly wider window on the difference misses none.
+  bool sift(const Chunk& chunk, Sieve& sieve) override {
+    constexpr u32 below = 0 - Mrg32k3a::Second::modulus, above = 2 * (0 - Mrg32k3a::First::modulus);
+    Filter filters[Bins::max_windows];
+    std::size_t count = 0;
+    for (const Window& window : sieve.windows()) {
+      const Window wider{window.last + above, window.span + above + below};
+      filters[count++] = {rounder + wider.bias(), wider.threshold() - 1};
+    }
+    const MrgStates& states = origins_.of(chunk);
+    for (std::size_t lane = 0; lane < chunk.lanes(); lane += MrgGroup::lanes) {
+      sift_group(states, lane, {filters, count}, chunk, sieve);
+    }
+    return true;
+  }
+
+ private:
+  struct Filter {
+    double biased_rounder;
+    u32 bound;
+  };
+
+  // Takes steps, three at a time, until a filter passes a lane or `end` is reached. The states
+  // stay in registers only in a loop that calls nothing.
+  HWY_NOINLINE u64 skip_misses(std::size_t lane, std::span<const Filter> filters, u64 step,
+                               u64 end) {
+    MrgGroup group(states_, lane);
+    for (bool passed = false; !passed && step < end; step += 3) {
+      group.take_three_steps();
+      for (const Filter& filter : filters) {
+        passed |= any_above(group.top_difference(filter.biased_rounder), filter.bound);
+      }
+    }
+    group.first.save(states_.first, lane);
+    group.second.save(states_.second, lane);
+    return step;
+  }
+
+  void sift_group(const MrgStates& origins, std::size_t lane, std::span<const Filter> filters,
+                  const Chunk& chunk, Sieve& sieve) {
+    const MrgGroup origin(origins, lane);
+    origin.first.save(states_.first, lane);
+    origin.second.save(states_.second, lane);
+    for (u64 step = 0; step < chunk.length && !sieve.halted();) {
+      step = skip_misses(lane, filters, step, std::min(chunk.length, step + (1 << 16)));
+      LaneWords rows[3];
+      MrgGroup(states_, lane).store_words(rows, 0, splat(0U));
+      for (int k = 0; k < 3; ++k) {
+        for (const Window& window : sieve.windows()) {
+          u32 found[lane_group];
+          const std::size_t count = select(rows[k].word, MrgGroup::lanes, window, found);
+          for (const u32 at : std::span(found, count)) {
+            sieve.offer(chunk, lane + at, step - 3 + k, rows[k].word[at]);
+          }
+        }
+      }
+    }
+  }
+
+  Origins<MrgStates> origins_;
+  MrgStates states_{};
+  std::size_t lanes_ = 0;
+};

@@ -1,0 +1,147 @@
+// Philox in lanes. A block is ten rounds of two multiplications, but the first two rounds split
+// into terms of the stream and terms of the block (see rng/philox.hpp), and a chunk shares what
+// it can of them.
+
+class PhiloxSource final : public WordSource {
+ public:
+  PhiloxSource(const Streams& streams, u64 words_per_step)
+      : streams_(streams), words_per_step_(words_per_step) {
+    for (int round = 0; round < Philox::rounds; ++round) {
+      keys_[round][0] = Philox::key0(streams.seed, round);
+      keys_[round][1] = Philox::key1(streams.seed, round);
+    }
+  }
+
+  std::size_t depth() const override { return 4; }
+
+  std::size_t start(const Chunk& chunk) override {
+    const Streams streams = streams_;
+    const u64 words = words_per_step_;
+    const u64 position = streams.offset + chunk.first_step * words;
+    const u64 subsequence = streams.subsequence_of(chunk.first_stream);
+    const u64 last_block = position / 4 + chunk.segments * chunk.length * words / 4 + 1;
+    lanes_ = chunk.padded_lanes();
+    blocks_done_ = 0;
+    subsequence_high_ = high_half(subsequence);
+    if (streams.seed_per_stream || high_half(position / 4) != high_half(last_block) ||
+        high_half(subsequence + chunk.width - 1) != subsequence_high_) {
+      sharing_ = Sharing::nothing;
+      chunk.for_each_lane(chunk.lanes(), 0, [&](std::size_t lane, Place at) HWY_ATTR {
+        const u64 block = (streams.offset + at.row * words) / 4;
+        block_low_.word[lane] = low_half(block);
+        block_high_.word[lane] = high_half(block);
+        stream_[0].word[lane] = low_half(streams.subsequence_of(at.stream));
+        stream_[1].word[lane] = high_half(streams.subsequence_of(at.stream));
+        stream_[2].word[lane] = low_half(streams.seed_of(at.stream));
+        stream_[3].word[lane] = high_half(streams.seed_of(at.stream));
+      });
+    } else {
+      const bool level = chunk.segments == 1 || chunk.width % lane_group == 0;
+      sharing_ = level ? Sharing::both_terms : Sharing::stream_terms;
+      chunk.for_each_lane(chunk.lanes(), 0, [&](std::size_t lane, Place at) HWY_ATTR {
+        const auto terms = Philox::stream_terms(
+            streams.seed, low_half(streams.subsequence + at.stream), high_half(position / 4));
+        block_low_.word[lane] = low_half((streams.offset + at.row * words) / 4);
+        stream_[0].word[lane] = terms.x;
+        stream_[1].word[lane] = terms.z;
+        stream_[2].word[lane] = terms.w;
+      });
+      for (std::size_t lane = 0; lane < lanes_; lane += word_lanes) {
+        store(crossed(load(stream_[0].word + lane)), stream_[0].word + lane);
+      }
+    }
+    return position % 4;
+  }
+
+  u32 generate(LaneWords* rows) override {
+    const u32 top = sharing_ == Sharing::both_terms     ? blocks<Sharing::both_terms>(rows)
+                    : sharing_ == Sharing::stream_terms ? blocks<Sharing::stream_terms>(rows)
+                                                        : blocks<Sharing::nothing>(rows);
+    ++blocks_done_;
+    return top;
+  }
+
+ private:
+  // Terms need one seed and no carry within the chunk; block terms also need a lane group to be
+  // at one block.
+  enum class Sharing { nothing, stream_terms, both_terms };
+
+  // x and y are held crossed. Each round crosses both products, and swaps the pairs to match.
+  struct Counter {
+    Words x, y, z, w;
+
+    template <bool ThroughMemory>
+    HWY_INLINE void advance(Words crossed_key0, Words key1) {
+      const Products p0 = multiply<ThroughMemory>(x, Philox::multiplier0);
+      const Products p1 = multiply(z, Philox::multiplier1);
+      *this = {hn::Xor3(p1.high, y, crossed_key0), p1.low, hn::Xor3(p0.high, w, key1), p0.low};
+    }
+  };
+
+  // The counter before round 0 if nothing is shared, else before round 2.
+  template <Sharing Shared>
+  HWY_INLINE Counter enter(std::size_t lane, const Philox::BlockTerms& block) const {
+    const Words first = load(stream_[0].word + lane), second = load(stream_[1].word + lane);
+    if constexpr (Shared == Sharing::both_terms) {
+      return {first ^ splat(block.x), splat(block.y), second ^ splat(block.z),
+              load(stream_[2].word + lane)};
+    }
+    const Words done = splat(low_half(blocks_done_));
+    const Words low = load(block_low_.word + lane) + done;
+    if constexpr (Shared == Sharing::stream_terms) {
+      const Products p = multiply(crossed(low), Philox::multiplier0);
+      const Products q =
+          multiply(p.high ^ splat(subsequence_high_ ^ keys_[0][1]), Philox::multiplier1);
+      return {first ^ q.high, q.low, second ^ p.low, load(stream_[2].word + lane)};
+    }
+    const Words high = load(block_high_.word + lane) + splat(high_half(blocks_done_));
+    const Words minus_carry = hn::VecFromMask(word_tag, hn::Lt(low, done));
+    return {crossed(low), crossed(high - minus_carry), first, second};
+  }
+
+  template <Sharing Shared>
+  u32 blocks(LaneWords* HWY_RESTRICT rows) const {
+    Words top = splat(0U);
+    for (std::size_t group = 0; group < lanes_; group += in_flight * word_lanes) {
+      const u32 number = block_low_.word[group - group % lane_group] + low_half(blocks_done_);
+      const auto block = Philox::block_terms(streams_.seed, number, subsequence_high_);
+      Counter counters[in_flight];
+      RNGCOUNT_UNROLL for (std::size_t k = 0; k < in_flight; ++k) {
+        counters[k] = enter<Shared>(group + k * word_lanes, block);
+      }
+      constexpr int first_round = Shared == Sharing::nothing ? 0 : 2;
+      RNGCOUNT_UNROLL for (int round = first_round; round < Philox::rounds; ++round) {
+        RNGCOUNT_UNROLL for (std::size_t k = 0; k < in_flight; ++k) {
+          if constexpr (Shared == Sharing::nothing) {
+            const std::size_t lane = group + k * word_lanes;
+            counters[k].template advance<false>(
+                crossed(load(stream_[2].word + lane)) + splat(Philox::key0(0, round)),
+                load(stream_[3].word + lane) + splat(Philox::key1(0, round)));
+          } else {
+            counters[k].template advance<true>(splat(keys_[round][0]), splat(keys_[round][1]));
+          }
+        }
+      }
+      RNGCOUNT_UNROLL for (std::size_t k = 0; k < in_flight; ++k) {
+        const auto [x, y, z, w] = counters[k];
+        const std::size_t lane = group + k * word_lanes;
+        store(crossed(x), rows[0].word + lane);
+        store(crossed(y), rows[1].word + lane);
+        store(z, rows[2].word + lane);
+        store(w, rows[3].word + lane);
+        top = hn::Max(top, hn::Max(hn::Max(x, y), hn::Max(z, w)));
+      }
+    }
+    return greatest(top);
+  }
+
+  LaneWords stream_[4]{};  // the three stream terms, or the halves of the subsequence and the seed
+  LaneWords block_low_{}, block_high_{};
+  Streams streams_;
+  u64 words_per_step_;
+  u32 keys_[Philox::rounds][2];
+  Sharing sharing_ = Sharing::nothing;
+  std::size_t lanes_ = 0;
+  u64 blocks_done_ = 0;
+  u32 subsequence_high_ = 0;
+};

@@ -1,0 +1,180 @@
+// A Scan: rare words are sifted out, and frequent ones are all counted into their bins.
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+#include "cpu/costs.hpp"
+#include "cpu/workers.hpp"
+
+namespace rngcount::cpu {
+namespace {
+
+// Finds a word's bin from its top bits, and searches only where an edge cuts those words apart.
+class BinTable {
+ public:
+  explicit BinTable(const Bins& bins)
+      : bins_(bins),
+        shift_(32 - std::min(static_cast<int>(std::bit_width(bins.size())) + 7, 16)),
+        table_(std::size_t{1} << (32 - shift_)) {
+    static_assert(Bins::max_edges < mixed);
+    const auto edges = bins.edges();
+    std::size_t bin = 0;
+    for (u64 top = 0; top < table_.size(); ++top) {
+      while (bin < edges.size() && edges[bin] <= top << shift_) ++bin;
+      const bool cut = bin < edges.size() && edges[bin] >> shift_ == top;
+      table_[top] = cut ? mixed : static_cast<std::uint16_t>(bin);
+    }
+  }
+
+  // Neighbouring words use different copies of the counts, so that they do not wait for each other.
+  static constexpr std::size_t copies = 4;
+
+  void count(std::span<const u32> words, u64* counts) const {
+    const std::uint16_t* const table = table_.data();
+    const int shift = shift_;
+    const auto add = [&](u32 word, std::size_t copy) {
+      std::size_t bin = table[word >> shift];
+      if (bin == mixed) [[unlikely]]
+        bin = bins_.bin_of(word);
+      ++counts[bin * copies + copy];
+    };
+    std::size_t at = 0;
+    for (; at + copies <= words.size(); at += copies) {
+      for (std::size_t copy = 0; copy < copies; ++copy) add(words[at + copy], copy);
+    }
+    for (; at < words.size(); ++at) add(words[at], 0);
+  }
+
+ private:
+  static constexpr std::uint16_t mixed = 0xFFFF;
+
+  const Bins& bins_;
+  int shift_;
+  std::vector<std::uint16_t> table_;
+};
+
+class ScanWorker final : public FixedAppetiteWorker {
+ public:
+  ScanWorker(const Job& job, Target target, const Appetite& appetite)
+      : FixedAppetiteWorker(appetite),
+        job_(job),
+        target_(target),
+        kernels_(*word_kernels(target)),
+        bins_(std::get<Scan>(job.question)),
+        windows_(bins_.windows()) {}
+
+  std::optional<Tally> run(const Tile& tile, const std::atomic<bool>& stop) override {
+    if (!source_) {
+      source_ = kernels_.source(job_.generator, job_.streams, 1);
+      rows_.resize(source_->depth());
+    }
+    if (!windows_.empty()) {
+      // Degenerate seeds make rare words common. Counting them all is then quicker, if it will do.
+      const bool list_hits = std::get<Scan>(job_.question).list_hits;
+      const bool padded = job_.lattice.call_rows != 0;
+      const u64 max_hits = list_hits ? max_tile_hits : padded ? ~u64{0} : 256 + tile.size() / 1024;
+      Sieve sieve(job_, bins_, windows_, max_hits, stop);
+      if (for_each_chunk(tile, [&](const Chunk& chunk) { return sift(chunk, sieve); })) {
+        return std::move(sieve).tally();
+      }
+      if (list_hits || padded) return std::nullopt;
+    }
+    const auto counts = bins_.edges().size() <= max_thresholds(target_)
+                            ? count_by_thresholds(tile, stop)
+                            : count_by_table(tile, stop);
+    if (!counts) return std::nullopt;
+    Tally tally;
+    tally.counts = bins_.set_counts(*counts);
+    return tally;
+  }
+
+ private:
+  // Calls `visit(words, step, top)` for all words of a chunk, until `halted()`. Word k belongs to
+  // lane k % max_lanes at step + k / max_lanes, and is at most `top`.
+  template <class Halted, class Visitor>
+  bool for_each_run(const Chunk& chunk, const Halted& halted, const Visitor& visit) {
+    std::size_t row = source_->start(chunk);
+    for (u64 step = 0; step < chunk.length; row = 0) {
+      if (halted()) return false;
+      const u32 top = source_->generate(rows_.data());
+      const std::size_t count = std::min(rows_.size() - row, chunk.length - step);
+      const u32* const words = reinterpret_cast<const u32*>(rows_.data()) + row * max_lanes;
+      if (chunk.lanes_at(step + count - 1) == max_lanes) {
+        visit(std::span(words, count * max_lanes), step, top);
+      } else {
+        for (std::size_t k = 0; k < count; ++k) {
+          visit(std::span(words + k * max_lanes, chunk.lanes_at(step + k)), step + k, top);
+        }
+      }
+      step += count;
+    }
+    return true;
+  }
+
+  bool sift(const Chunk& chunk, Sieve& sieve) {
+    if (source_->sift(chunk, sieve)) return !sieve.halted();
+    found_.resize(rows_.size() * max_lanes);
+    const auto halted = [&] { return sieve.halted(); };
+    for_each_run(chunk, halted, [&](std::span<const u32> words, u64 step, u32 top) {
+      for (const Window& window : windows_) {
+        if (top < window.first() && window.first() <= window.last) continue;
+        const std::size_t count =
+            kernels_.select(words.data(), words.size(), window, found_.data());
+        for (const u32 at : std::span(found_.data(), count)) {
+          sieve.offer(chunk, at % max_lanes, step + at / max_lanes, words[at]);
+        }
+      }
+    });
+    return !halted();
+  }
+
+  template <class Visitor>
+  bool for_all_words(const Tile& tile, const std::atomic<bool>& stop, const Visitor& visit) {
+    const auto halted = [&] { return stop.load(std::memory_order_relaxed); };
+    return for_each_chunk(tile, [&](const Chunk& chunk) {
+      return for_each_run(chunk, halted,
+                          [&](std::span<const u32> words, u64, u32) { visit(words); });
+    });
+  }
+
+  std::optional<std::vector<u64>> count_by_thresholds(const Tile& tile,
+                                                      const std::atomic<bool>& stop) {
+    const auto edges = bins_.edges();
+    std::vector<u64> at_least(edges.size());
+    const auto count = [&](std::span<const u32> words) {
+      for (std::size_t k = 0; k < edges.size(); ++k) {
+        at_least[k] += kernels_.count_above(words.data(), words.size(), edges[k] - 1);
+      }
+    };
+    if (!edges.empty() && !for_all_words(tile, stop, count)) return std::nullopt;
+    return Bins::from_thresholds(tile.empty() ? 0 : tile.size(), at_least);
+  }
+
+  std::optional<std::vector<u64>> count_by_table(const Tile& tile, const std::atomic<bool>& stop) {
+    if (!table_) table_.emplace(bins_);
+    std::vector<u64> copies(bins_.size() * BinTable::copies);
+    const auto count = [&](std::span<const u32> words) { table_->count(words, copies.data()); };
+    if (!for_all_words(tile, stop, count)) return std::nullopt;
+    std::vector<u64> counts(bins_.size());
+    for (std::size_t k = 0; k < copies.size(); ++k) counts[k / BinTable::copies] += copies[k];
+    return counts;
+  }
+
+  const Job& job_;
+  Target target_;
+  const WordKernels& kernels_;
+  Bins bins_;
+  std::vector<Window> windows_;
+  std::unique_ptr<WordSource> source_;
+  std::vector<LaneWords> rows_;
+  std::vector<u32> found_;
+  std::optional<BinTable> table_;
+};
+
+}  // namespace
+
+std::unique_ptr<Worker> scan_worker(const Job& job, Target target, const Appetite& appetite) {
+  return std::make_unique<ScanWorker>(job, target, appetite);
+}
+
+}  // namespace rngcount::cpu

@@ -1,0 +1,96 @@
+// The vector types of the current target, and the few operations that Highway lacks. Like every
+// -inl.hpp file here, this is a part of word_kernels.cpp, which includes it once for each target.
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr hn::ScalableTag<u32> word_tag;
+constexpr hn::ScalableTag<double> real_tag;
+using Words = hn::Vec<decltype(word_tag)>;
+using Reals = hn::Vec<decltype(real_tag)>;
+constexpr std::size_t word_lanes = hn::MaxLanes(word_tag);
+constexpr std::size_t real_lanes = hn::MaxLanes(real_tag);
+
+// Independent vectors that a kernel interleaves to hide latency, as far as the registers go.
+constexpr std::size_t in_flight = word_lanes == 16 ? 4 : 2;
+
+HWY_INLINE Words splat(u32 word) { return hn::Set(word_tag, word); }
+HWY_INLINE Reals splat(double real) { return hn::Set(real_tag, real); }
+HWY_INLINE Words load(const u32* from) { return hn::Load(word_tag, from); }
+HWY_INLINE Reals load(const double* from) { return hn::Load(real_tag, from); }
+HWY_INLINE void store(Words words, u32* to) { hn::StoreU(words, word_tag, to); }
+HWY_INLINE void store(Reals reals, double* to) { hn::StoreU(reals, real_tag, to); }
+
+HWY_INLINE u32 greatest(Words words) { return hn::GetLane(hn::MaxOfLanes(word_tag, words)); }
+HWY_INLINE bool any_above(Words words, u32 bound) {
+  return !hn::AllFalse(word_tag, hn::Gt(words, splat(bound)));
+}
+
+HWY_INLINE Words plus_one_where(hn::Mask<decltype(word_tag)> mask, Words counts) {
+  if constexpr (HWY_TARGET == HWY_AVX3) return hn::IfThenElse(mask, counts + splat(1U), counts);
+  return counts - hn::VecFromMask(word_tag, mask);
+}
+
+// The halves of 64-bit products. Where it is cheaper they come in another order of lanes, which
+// `crossed` also makes, and so undoes.
+struct Products {
+  Words high, low;
+};
+
+#if HWY_TARGET == HWY_AVX3
+
+HWY_INLINE Words crossed(Words words) { return words; }
+
+// The multiplier reads even lanes only. Intel has just two ports for 512-bit arithmetic, but its
+// load ports can bring the odd lanes down, at the price of the latency of a store and a load.
+template <bool ThroughMemory = false>
+HWY_INLINE Products multiply(Words words, u32 by) {
+  __m512 odd_lanes = _mm512_castsi512_ps(words.raw);
+  if constexpr (ThroughMemory) asm("" : "+m"(odd_lanes));
+  const __m512i even = hn::MulEven(words, splat(by)).raw;
+  const __m512i odd =
+      hn::MulEven(Words{_mm512_castps_si512(_mm512_movehdup_ps(odd_lanes))}, splat(by)).raw;
+  return {{_mm512_mask_shuffle_epi32(odd, 0x5555, even, _MM_PERM_CDAB)},
+          {_mm512_mask_shuffle_epi32(even, 0xAAAA, odd, _MM_PERM_CDAB)}};
+}
+
+#elif HWY_TARGET == HWY_AVX2
+
+HWY_INLINE Words crossed(Words words) { return {_mm256_shuffle_epi32(words.raw, 0b11'01'10'00)}; }
+
+template <bool = false>
+HWY_INLINE Products multiply(Words words, u32 by) {
+  const __m256 even = _mm256_castsi256_ps(hn::MulEven(words, splat(by)).raw);
+  const __m256 odd = _mm256_castsi256_ps(hn::MulEven(hn::DupOdd(words), splat(by)).raw);
+  return {{_mm256_castps_si256(_mm256_shuffle_ps(even, odd, 0b11'01'11'01))},
+          {_mm256_castps_si256(_mm256_shuffle_ps(even, odd, 0b10'00'10'00))}};
+}
+
+#else
+
+HWY_INLINE Words crossed(Words words) { return words; }
+
+template <bool = false>
+HWY_INLINE Products multiply(Words words, u32 by) {
+  const Words even = hn::BitCast(word_tag, hn::MulEven(words, splat(by)));
+#if HWY_TARGET == HWY_SCALAR
+  return {splat(high_half(u64{hn::GetLane(words)} * by)), even};
+#else
+  const Words odd = hn::BitCast(word_tag, hn::MulEven(hn::DupOdd(words), splat(by)));
+  return {hn::OddEven(odd, hn::DupOdd(even)), hn::OddEven(hn::DupEven(odd), even)};
+#endif
+}
+
+#endif
+
+// Adding this to a double below 2^51 rounds it to a whole number, which the low bits then hold.
+constexpr double rounder = 0x1.8p52;
+
+// Whole numbers modulo 2^32, from as many vectors as it takes to fill one.
+HWY_INLINE Words low_words(const Reals* reals) {
+  const Words first = hn::BitCast(word_tag, reals[0] + splat(rounder));
+#if HWY_TARGET == HWY_SCALAR
+  return first;
+#else
+  return hn::ConcatEven(word_tag, hn::BitCast(word_tag, reals[1] + splat(rounder)), first);
+#endif
+}
