@@ -1,0 +1,97 @@
+#include "common/random_jobs.hpp"
+
+#include <fmt/format.h>
+
+namespace rngcount::test {
+namespace {
+
+Tile random_tile(Dice& dice, u64 places) {
+  const u64 width = dice.pick({1, dice.between(2, 70), dice.between(2, 70), dice.between(60, 520),
+                               64 * dice.between(1, 9), dice.between(500, 1100)});
+  const u64 most = std::max<u64>(places / width, 1);
+  const u64 height = dice.pick({1, dice.between(1, 12), dice.between(1, most), most});
+  const u64 stream = dice.pick({0, dice.below(1000), dice.below(u64{1} << 24)});
+  const u64 row = dice.pick({0, dice.below(10), dice.below(u64{1} << 36)});
+  return {stream, stream + width, row, row + height};
+}
+
+// Carries fall inside the tile: of the block number, the subsequence and the seed.
+Streams random_streams(Dice& dice, Generator generator, const Tile& tile, u64 words, u64 rows) {
+  constexpr u64 two_32 = u64{1} << 32;
+  const u64 some_stream = tile.stream_begin + dice.below(tile.width());
+  const u64 some_word = (tile.row_begin + dice.below(tile.height())) / rows * words;
+  const u64 room = 0 - divide_up(tile.row_end, rows) * words;
+  const u64 top_subsequence = generator == Generator::mrg32k3a ? Mrg32k3a::subsequences : 0;
+  Streams streams;
+  streams.seed_per_stream = dice.one_in(4);
+  streams.seed = dice.pick({0, dice.any(), dice.any(), two_32 - some_stream, 0 - some_stream});
+  if (generator == Generator::mrg32k3a && dice.one_in(6)) {
+    // Both components are zero, or one of them is.
+    streams.seed = Mrg32k3a::seed_salt ^
+                   dice.pick({0, 0, Mrg32k3a::First::modulus, Mrg32k3a::Second::modulus});
+  }
+  streams.subsequence =
+      dice.pick({0, 0, dice.below(5000), two_32 - some_stream, top_subsequence - tile.stream_end});
+  streams.offset = dice.pick({0, 0, dice.below(9), dice.below(u64{1} << 50), room,
+                              (u64{1} << 50) - some_word + dice.below(4)});
+  return streams;
+}
+
+Lattice random_lattice(Dice& dice, const Tile& tile, bool padding) {
+  Lattice lattice{.streams = tile.stream_end + dice.pick({0, dice.below(100)})};
+  if (padding && dice.one_in(4)) {
+    lattice.call_rows = 4 * dice.between(1, 3);
+    lattice.call_size = dice.below(lattice.call_rows) * lattice.streams + tile.stream_begin +
+                        dice.between(1, tile.width());
+  } else if (dice.one_in(4)) {
+    lattice.run = dice.pick({1, 4});
+    lattice.first = dice.below(lattice.index({tile.stream_begin, tile.row_begin}) + 1);
+  }
+  return lattice;
+}
+
+std::string describe(const Case& test) {
+  const auto& [job, tile] = test;
+  return fmt::format(
+      "{}, seed {}{}, subsequence {}, offset {}; streams {} to {} of {}, rows {} to {}; run {}, "
+      "call rows {}",
+      name(job.generator), job.streams.seed, job.streams.seed_per_stream ? " plus stream" : "",
+      job.streams.subsequence, job.streams.offset, tile.stream_begin, tile.stream_end,
+      job.lattice.streams, tile.row_begin, tile.row_end, job.lattice.run, job.lattice.call_rows);
+}
+
+}  // namespace
+
+Case random_case(Dice& dice, u64 places, u64 words, u64 rows, bool padding) {
+  Case test;
+  test.tile = random_tile(dice, places);
+  test.job.generator = static_cast<Generator>(dice.below(3));
+  test.job.streams = random_streams(dice, test.job.generator, test.tile, words, rows);
+  test.job.lattice = random_lattice(dice, test.tile, padding);
+  return test;
+}
+
+std::string run_case(const Backends& backends, const Case& test, Dice& dice,
+                     const std::function<std::string(Tally&)>& judge) {
+  // The streams just before the tile's, or a corner of it.
+  Tile other = test.tile;
+  if (other.stream_begin >= 512 && other.height() < 100 && dice.one_in(2)) {
+    other.stream_end = other.stream_begin;
+    other.stream_begin -= 512;
+  } else {
+    other.stream_begin += dice.below(other.width());
+    other.row_begin += dice.below(other.height());
+  }
+  const std::atomic<bool> stop{false};
+  for (Backend* const backend : backends) {
+    const auto workers = backend->workers(test.job);
+    workers[0]->run(other, stop);
+    auto tally = workers[0]->run(test.tile, stop);
+    if (const std::string wrong = tally ? judge(*tally) : "no tally"; !wrong.empty()) {
+      return fmt::format("{} on {}: {}", wrong, backend->description(), describe(test));
+    }
+  }
+  return {};
+}
+
+}  // namespace rngcount::test

@@ -1,0 +1,186 @@
+#include "cpu/backend.hpp"
+
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+
+#include "common/backend_checks.hpp"
+#include "common/catch.hpp"
+#include "cpu/cores.hpp"
+#include "job/lower.hpp"
+#include "support/error.hpp"
+
+using namespace rngcount;
+
+namespace {
+
+const test::Backends& every_target() {
+  static std::vector<std::unique_ptr<Backend>> owned;
+  static test::Backends backends;
+  if (backends.empty()) {
+    for (const auto target : cpu::targets())
+      backends.push_back(owned.emplace_back(cpu::open(1, target)).get());
+  }
+  return backends;
+}
+
+std::optional<Tally> run(Backend& backend, const Job& job, const Tile& tile, bool stopped = false) {
+  return backend.workers(job)[0]->run(tile, std::atomic<bool>{stopped});
+}
+
+Job job_for(Question question, Generator generator = Generator::philox, u64 streams = 12288) {
+  Job job;
+  job.generator = generator;
+  job.lattice.streams = streams;
+  job.question = std::move(question);
+  return job;
+}
+
+// The words that `curand_uniform` turns into 1.
+Scan ones(Generator generator, bool list_hits = false) {
+  const u64 last = raw_words(generator).last;
+  return {{{{last - 127, last}}}, list_hits};
+}
+
+// `choose` fills the outputs from the compiled program.
+template <class Chooser>
+Job evaluation_of(const std::string& key, const std::string& value, const Chooser& choose) {
+  Source source;
+  source.where = "true";
+  source.key = key;
+  source.value = value;
+  const Program program = compile(source);
+  Formula formula{program.graph, program.draws, {}};
+  choose(program, formula.outputs);
+  return job_for(lower(std::move(formula), Generator::philox));
+}
+
+void list_all(const Program& program, Outputs& outputs) {
+  outputs.listing = {*program.where, *program.value};
+}
+
+}  // namespace
+
+TEST_CASE("scans equal cuRAND on every target") {
+  CHECK(test::check_scans(every_target(), 1, 250) == "");
+}
+
+TEST_CASE("columns equal the interpreter on every target") {
+  CHECK(test::check_evaluations(every_target(), 2, 250, {.library = true}) == "");
+}
+
+TEST_CASE("the reference kernel equals the interpreter") {
+  CHECK(test::check_evaluations({every_target()[0]}, 3, 40, {Kernel::reference, true}) == "");
+}
+
+TEST_CASE("a billion samples hold the known number of ones") {
+  const auto [generator, count] =
+      GENERATE(std::pair(Generator::philox, 33U), std::pair(Generator::xorwow, 27U),
+               std::pair(Generator::mrg32k3a, 23U));
+  const Job job = job_for(ones(generator), generator);
+  const u64 rows = 1'000'000'000 / 12288, rest = 1'000'000'000 % 12288;
+  Tally tally = run(*every_target()[0], job, {0, 12288, 0, rows}).value();
+  tally.add(run(*every_target()[0], job, {0, rest, rows, rows + 1}).value());
+  CHECK(tally.counts == std::vector<u64>{count});
+}
+
+TEST_CASE("division by a constant is exact at the edges of its fast path") {
+  const std::string type = GENERATE("int", "unsigned", "long", "unsigned long");
+  const std::string divisor =
+      GENERATE("2", "3", "-7", "49", "2147483647", "INT_MIN", "0x3ffffffffffffl", "LLONG_MIN");
+  // Numbers next to each power of 2 and to the multiples of the divisor near it, with both signs.
+  const std::string d = "(" + type + ")(" + divisor + ")";
+  const std::string power = "(1ul << i / 128 % 64)";
+  const std::string near = "((i & 8192 ? " + power + " : " + power + " - " + power +
+                           " % (unsigned long)" + d + ") - 1 - i % 64 + (i & 16384 ? 32 : 0))";
+  const std::string a = "(" + type + ")(i & 64 ? -" + near + " : " + near + ")";
+  Job job = evaluation_of(
+      "0", "(unsigned long)(" + a + " / " + d + ") * 31 + " + a + " % " + d,
+      [](const Program& program, Outputs& outputs) { outputs.stored = program.value; });
+  job.lattice.streams = 512;
+  job.kernel = Kernel::reference;
+  const Tile tile{0, 512, 0, 64};
+  const Tally expected = run(*every_target()[0], job, tile).value();
+  job.kernel = Kernel::fast;
+  for (Backend* const backend : every_target())
+    CHECK((run(*backend, job, tile).value().values == expected.values));
+}
+
+TEST_CASE("long sums do not drift") {
+  const Job job = evaluation_of(GENERATE("0", "i >> 62 << 40"), "0.1 + (i < 0)",
+                                [](const Program& program, Outputs& outputs) {
+                                  outputs.summed = {*program.value};
+                                  outputs.grouping = {*program.where, *program.key, program.value};
+                                });
+  const Tally tally = run(*every_target()[0], job, {0, 10'000, 0, 2'000}).value();
+  CHECK(std::abs(tally.sums.at(0).value() - 2e6) < 2e6 * 1e-13);
+  CHECK(std::abs(tally.groups.at(0).sum.value() - 2e6) < 2e6 * 1e-13);
+}
+
+TEST_CASE("a tile with too many hits is handed back") {
+  Job job = job_for(ones(Generator::mrg32k3a, true), Generator::mrg32k3a);
+  job.streams.seed = Mrg32k3a::seed_salt;
+  if (GENERATE(false, true)) job = evaluation_of("0", "w", list_all);
+  Backend& backend = *every_target()[0];
+  CHECK(run(backend, job, {0, 1, 0, max_tile_hits}).value().hits.size() == max_tile_hits);
+  CHECK_FALSE(run(backend, job, {0, 1, 0, max_tile_hits + 1}).has_value());
+}
+
+TEST_CASE("a stopped worker gives up a tile of any size") {
+  const Generator generator = GENERATE(Generator::philox, Generator::xorwow, Generator::mrg32k3a);
+  const Tile tile = GENERATE(Tile{0, 1, 0, u64{1} << 63}, Tile{0, u64{1} << 41, 0, 1000});
+  Job reference = evaluation_of("0", "w", list_all);
+  reference.kernel = Kernel::reference;
+  for (Job job : {job_for(ones(generator)), job_for(Scan{{{{5, 1U << 31}}}}),
+                  evaluation_of("0", "w", list_all), reference}) {
+    job.generator = generator;
+    CHECK_FALSE(run(*every_target()[0], job, tile, true).has_value());
+  }
+}
+
+TEST_CASE("a back end has one worker for each thread, and knows its targets") {
+  const Job job = job_for(ones(Generator::philox));
+  const auto backend = cpu::open(3, cpu::targets().back());
+  CHECK(backend->workers(job).size() == 3);
+  CHECK(backend->description() == "3 threads of baseline code");
+  CHECK_THROWS_AS(cpu::open(1, "MMX"), UsageError);
+}
+
+TEST_CASE("estimates follow the work") {
+  const Tile tall{0, 1000, 0, 1'000'000}, wide{0, 100'000'000, 0, 10};
+  const Job xorwow = job_for(ones(Generator::xorwow), Generator::xorwow);
+  const Job philox = job_for(ones(Generator::philox));
+  CHECK(cpu::estimate_seconds(philox, {}) == 0);
+  CHECK(cpu::estimate_seconds(xorwow, tall) < cpu::estimate_seconds(philox, tall));
+  CHECK(cpu::estimate_seconds(xorwow, wide) > 10 * cpu::estimate_seconds(xorwow, tall));
+  CHECK(cpu::estimate_seconds(evaluation_of("0", "log(d)", list_all), tall) >
+        cpu::estimate_seconds(evaluation_of("0", "d", list_all), tall));
+}
+
+TEST_CASE("a container's quota limits the cores") {
+  namespace fs = std::filesystem;
+  const fs::path root = fs::temp_directory_path() / ("rngcount-cores-" + std::to_string(getpid()));
+  const auto write = [&](const char* file, const char* text) {
+    fs::create_directories((root / file).parent_path());
+    std::ofstream(root / file) << text;
+  };
+  CHECK(cpu::quota_cores(root).value_or(0) == 0);
+
+  write("proc/self/cgroup", "0::/jobs/one\n");
+  write("sys/fs/cgroup/jobs/one/cpu.max", "max 100000\n");
+  CHECK(cpu::quota_cores(root).value_or(0) == 0);
+  write("sys/fs/cgroup/jobs/cpu.max", "250000 100000\n");
+  write("sys/fs/cgroup/cpu.max", "800000 100000\n");
+  CHECK(cpu::quota_cores(root).value_or(0) == 3);
+
+  write("proc/self/cgroup", "5:cpuset:/other\n4:cpu,cpuacct:/docker/abc\n");
+  write("sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n");
+  write("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n");
+  CHECK(cpu::quota_cores(root).value_or(0) == 0);
+  write("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "50000\n");
+  CHECK(cpu::quota_cores(root).value_or(0) == 1);
+
+  fs::remove_all(root);
+  CHECK(cpu::available_cores() >= 1);
+}
