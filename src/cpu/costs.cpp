@@ -20,18 +20,18 @@ struct GeneratorCosts {
 };
 
 // In the order of Generator.
-constexpr GeneratorCosts generator_costs[] = {{0.31, 0.31, 0.025, 0.3, 0.5, 15, 4},
-                                              {0.12, 0.05, 0.01, 16, 0.5, 30'000, 2},
-                                              {0.45, 0.34, 0.075, 2.5, 3, 4'000, 6}};
+constexpr GeneratorCosts generator_costs[] = {{0.31, 0.31, 0.025, 0.4, 1.8, 15, 4},
+                                              {0.12, 0.05, 0.01, 18, 0.8, 25'000, 2},
+                                              {0.45, 0.34, 0.075, 3, 10, 4'000, 6}};
 
-constexpr double pass = 0.03;  // one vector loop over 32-bit values
-constexpr double table_count = 1.0;
+constexpr double pass = 0.04;  // one vector loop over 32-bit values
+constexpr double table_count = 1.1;
 constexpr double gathering = 6;
-constexpr double library_call = 6;
+constexpr double library_call = 9;
 
 // How many times longer vector code takes than with AVX-512, in the order of Target.
 double slowness(Target target) {
-  constexpr double factors[] = {1, 1.5, 7};
+  constexpr double factors[] = {1, 1.5, 10};
   return factors[static_cast<int>(target)];
 }
 
@@ -71,18 +71,21 @@ double outputs_cost(const Evaluation& evaluation, Target target) {
   double cost = static_cast<double>(outputs.roots().size()) * pass * slowness(target);
   if (outputs.stored) cost += 0.4;
   if (outputs.grouping) {
-    cost += (outputs.grouping->value ? 1.5 : 0.6) * (likely_keys(evaluation) > 10'000 ? 4 : 1);
+    cost += (outputs.grouping->value ? 1.5 : 0.6) * (likely_keys(evaluation) > 10'000 ? 5 : 1);
   }
   return cost;
 }
 
 double passing_fraction(const Step& step) { return (step.filter->window.span + 1.0) * 0x1p-32; }
 
-double scan_cost(const Scan& scan, const GeneratorCosts& generator, double word, Target target) {
-  const Bins bins(scan);
+double scan_cost(const Job& job, const GeneratorCosts& generator, double word, Target target) {
+  const Bins bins(std::get<Scan>(job.question));
   if (const std::size_t windows = bins.windows().size(); windows != 0) {
-    return (generator.rare_word + generator.more_window * static_cast<double>(windows - 1)) *
-           slowness(target);
+    // XORWOW is sliced only where many streams share a seed.
+    const bool sliced = !job.streams.seed_per_stream && job.lattice.streams > max_lanes / 2;
+    const bool sifts = job.generator == Generator::mrg32k3a || sliced;
+    return (sifts ? generator.rare_word * slowness(target) : word) +
+           generator.more_window * static_cast<double>(windows - 1) * slowness(target);
   }
   const std::size_t edges = bins.edges().size();
   if (edges > max_thresholds(target)) return word + table_count;
@@ -121,14 +124,15 @@ Costs costs_of(const Job& job, Target target) {
   if (job.kernel == Kernel::reference) {
     return {reference_cost(evaluation->step, generator), generator.skip_ahead, 2'000};
   }
-  const double word = generator.word * slowness(target);
+  const bool all_rounds = job.generator == Generator::philox && job.streams.seed_per_stream;
+  const double word = generator.word * slowness(target) * (all_rounds ? 1.5 : 1);
   Costs costs{0, generator.jump * slowness(target), 5'000 + 2 * generator.skip_ahead};
   if (job.streams.seed_per_stream) {
     const bool jumps = job.streams.subsequence != 0 || job.streams.offset != 0;
     costs.stream = generator.seeding + (jumps ? costs.stream : 0);
   }
   if (evaluation == nullptr) {
-    costs.place = scan_cost(std::get<Scan>(job.question), generator, word, target);
+    costs.place = scan_cost(job, generator, word, target);
   } else {
     if (evaluation->step.words == 0) costs = {0, 0.2, 5'000};
     costs.place = column_cost(*evaluation, word, target);
@@ -142,11 +146,17 @@ Appetite appetite_for(const Job& job, Target target) {
   const double place = std::max(costs.place, 0.01);
   const auto places_in = [&](double time) { return static_cast<u64>(time / place) + 1; };
   const double least = std::max(100e3, 4 * costs.tile);
-  return {.first_size = places_in(std::max(1e6, least)),
-          .least_size = places_in(least),
-          .width_step = job.kernel == Kernel::reference ? 1 : max_lanes,
-          .height = round_up(places_in(50 * costs.stream), 4),
-          .seconds = std::clamp(10e-9 * costs.tile, 0.02, 0.5)};
+  Appetite appetite{.first_size = places_in(std::max(1e6, least)),
+                    .least_size = places_in(least),
+                    .width_step = job.kernel == Kernel::reference ? 1 : max_lanes,
+                    .height = round_up(places_in(64 * costs.stream), 4)};
+  if (const auto* const evaluation = std::get_if<Evaluation>(&job.question)) {
+    // Every tile hands over all its groups, so many keys call for long tiles.
+    if (evaluation->step.rows[0].grouping && evaluation->keys.span > 1 << 16)
+      appetite.seconds = 0.4;
+    if (evaluation->step.rows[0].stored) appetite.most_size = 1 << 21;
+  }
+  return appetite;
 }
 
 }  // namespace rngcount::cpu

@@ -14,7 +14,8 @@ constexpr u32 copies = 4;
 constexpr u64 copied_bytes = 8 << 10;    // copies must leave room in the first-level cache
 constexpr u64 direct_bytes = 128 << 20;  // about what a hash table of as many keys takes
 constexpr std::size_t copied_hashed_keys = 16;
-constexpr int first_hash_bits = 10;
+constexpr std::size_t cached_items = 1 << 16;  // more cells or entries overflow the second level
+constexpr int first_hash_bits = 12;
 
 }  // namespace
 
@@ -55,7 +56,7 @@ inline Groups::Entry& Groups::entry_for(i64 key) {
 const Groups::Entry& Groups::insert(i64 key) {
   if (hashed_keys_ == max_keys) refuse_too_many_keys();
   // While the table is small, keeping it sparse spares the branch predictor.
-  if (++hashed_keys_ > entries_.size() / (entries_.size() < (1 << 16) ? 8 : 2)) {
+  if (++hashed_keys_ > entries_.size() / (entries_.size() < cached_items ? 8 : 2)) {
     const auto old = std::exchange(entries_, std::vector<Entry>(2 * entries_.size()));
     --hash_shift_;
     for (const Entry& entry : old) {
@@ -84,19 +85,29 @@ void Groups::accumulate(std::span<const u32> positions, const double* values,
     return for_each(
         [&, counts = counts_.data()](u32 at, u32 copy) { ++counts[cell_of(at, copy)]; });
   }
-  for_each([&, cells = cells_.data()](u32 at, u32 copy) {
+  const auto add = [&, cells = cells_.data()](u32 at, u32 copy, bool settled) {
     auto& [group, run] = cells[cell_of(at, copy)];
     const double value = values[at];
-    if (value != value) [[unlikely]] {
-      ++group.nans;
-    } else {
+    if (settled && value >= group.min && value <= group.max) [[likely]] {
+      run += value;
+    } else if (value == value) {
       run += value;
       group.min = group.min < value ? group.min : value;
       group.max = group.max > value ? group.max : value;
+    } else {
+      ++group.nans;
     }
-    if (++group.count % run_length == 0) [[unlikely]]
+    if (++group.count % run_length == 0) [[unlikely]] {
       group.sum.add(std::exchange(run, 0));
-  });
+    }
+  };
+  // A few cells soon hold their extremes, and testing for a new one beats storing both.
+  if (used_cells_ <= cached_items) return for_each([&](u32 at, u32 copy) { add(at, copy, true); });
+  constexpr std::size_t lead = 24;
+  for (std::size_t k = 0; k < positions.size() + lead; ++k) {
+    if (k < positions.size()) __builtin_prefetch(&cells_[cell_of(positions[k], 0)]);
+    if (k >= lead) add(positions[k - lead], 0, false);
+  }
 }
 
 void Groups::add(std::span<const u32> positions, const i64* keys, const double* values) {
@@ -110,7 +121,7 @@ void Groups::add(std::span<const u32> positions, const i64* keys, const double* 
   if (direct_copies_ == 1)
     return accumulate(positions, values, [=](u32 at, u32) { return offset(at); });
 
-  if (entries_.size() > (1 << 16)) {
+  if (entries_.size() > cached_items) {
     for (const u32 at : positions) __builtin_prefetch(&entries_[home_of(keys[at])]);
   }
   u32 cell_at[max_lanes];

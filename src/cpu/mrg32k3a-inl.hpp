@@ -166,6 +166,7 @@ class MrgSource final : public WordSource {
   // A word is the difference of the signed residues, plus m1 up to twice, less m2 up to once.
   // Modulo 2^32 those are small steps, so a slightly wider window on the difference misses none.
   bool sift(const Chunk& chunk, Sieve& sieve) override {
+    if (chunk.length < 100) return false;
     constexpr u32 below = 0 - Mrg32k3a::Second::modulus, above = 2 * (0 - Mrg32k3a::First::modulus);
     Filter filters[Bins::max_windows];
     std::size_t count = 0;

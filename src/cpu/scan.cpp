@@ -1,7 +1,7 @@
 // A Scan: rare words are sifted out, and frequent ones are all counted into their bins.
 #include <algorithm>
 #include <bit>
-#include <numeric>
+#include <cstdint>
 
 #include "cpu/costs.hpp"
 #include "cpu/workers.hpp"
@@ -9,33 +9,32 @@
 namespace rngcount::cpu {
 namespace {
 
-// Finds a word's bin from its top bits, and searches only where an edge cuts those words apart.
+// Finds a word's bin from its top bits, which nearly always leave at most two to choose from.
 class BinTable {
  public:
   explicit BinTable(const Bins& bins)
-      : bins_(bins),
-        shift_(32 - std::min(static_cast<int>(std::bit_width(bins.size())) + 7, 16)),
-        table_(std::size_t{1} << (32 - shift_)) {
-    static_assert(Bins::max_edges < mixed);
-    const auto edges = bins.edges();
-    std::size_t bin = 0;
-    for (u64 top = 0; top < table_.size(); ++top) {
-      while (bin < edges.size() && edges[bin] <= top << shift_) ++bin;
-      const bool cut = bin < edges.size() && edges[bin] >> shift_ == top;
-      table_[top] = cut ? mixed : static_cast<std::uint16_t>(bin);
+      : bins_(bins), shift_(32 - std::min(static_cast<int>(std::bit_width(bins.size())) + 3, 15)) {
+    static_assert(Bins::max_edges <= 0xFFFF);
+    for (const u32 edge : bins.edges()) last_words_.push_back(edge - 1);
+    last_words_.push_back(~0U);
+    std::uint16_t bin = 0;
+    for (u64 word = 0; high_half(word) == 0; word += u64{1} << shift_) {
+      while (word > last_words_[bin]) ++bin;
+      first_bins_.push_back(bin);
     }
   }
 
-  // Neighbouring words use different copies of the counts, so that they do not wait for each other.
+  // Neighbouring words use different copies of the counts, so that none waits for another.
   static constexpr std::size_t copies = 4;
 
   void count(std::span<const u32> words, u64* counts) const {
-    const std::uint16_t* const table = table_.data();
-    const int shift = shift_;
-    const auto add = [&](u32 word, std::size_t copy) {
-      std::size_t bin = table[word >> shift];
-      if (bin == mixed) [[unlikely]]
+    const auto add = [&, first_bins = first_bins_.data(), last_words = last_words_.data(),
+                      shift = shift_](u32 word, std::size_t copy) {
+      std::size_t bin = first_bins[word >> shift];
+      bin += word > last_words[bin] ? 1 : 0;
+      if (word > last_words[bin]) [[unlikely]] {
         bin = bins_.bin_of(word);
+      }
       ++counts[bin * copies + copy];
     };
     std::size_t at = 0;
@@ -46,11 +45,10 @@ class BinTable {
   }
 
  private:
-  static constexpr std::uint16_t mixed = 0xFFFF;
-
   const Bins& bins_;
   int shift_;
-  std::vector<std::uint16_t> table_;
+  std::vector<u32> last_words_;            // of each bin
+  std::vector<std::uint16_t> first_bins_;  // for each value of the top bits
 };
 
 class ScanWorker final : public FixedAppetiteWorker {

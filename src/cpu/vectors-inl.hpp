@@ -10,8 +10,9 @@ using Reals = hn::Vec<decltype(real_tag)>;
 constexpr std::size_t word_lanes = hn::MaxLanes(word_tag);
 constexpr std::size_t real_lanes = hn::MaxLanes(real_tag);
 
-// Independent vectors that a kernel interleaves to hide latency, as far as the registers go.
-constexpr std::size_t in_flight = word_lanes == 16 ? 4 : 2;
+// Independent vectors that a kernel interleaves to hide latency. With only 16 registers they spill,
+// which costs less than waiting.
+constexpr std::size_t in_flight = 4;
 
 HWY_INLINE Words splat(u32 word) { return hn::Set(word_tag, word); }
 HWY_INLINE Reals splat(double real) { return hn::Set(real_tag, real); }
@@ -28,6 +29,15 @@ HWY_INLINE bool any_above(Words words, u32 bound) {
 HWY_INLINE Words plus_one_where(hn::Mask<decltype(word_tag)> mask, Words counts) {
   if constexpr (HWY_TARGET == HWY_AVX3) return hn::IfThenElse(mask, counts + splat(1U), counts);
   return counts - hn::VecFromMask(word_tag, mask);
+}
+
+// a | (b ^ c), which GCC does not make one instruction of when it comes in a chain.
+HWY_INLINE Words or_xor(Words a, Words b, Words c) {
+#if HWY_TARGET == HWY_AVX3
+  return {_mm512_ternarylogic_epi32(a.raw, b.raw, c.raw, 0xF6)};
+#else
+  return a | (b ^ c);
+#endif
 }
 
 // The halves of 64-bit products. Where it is cheaper they come in another order of lanes, which

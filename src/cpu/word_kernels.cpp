@@ -45,12 +45,17 @@ std::size_t select(const u32* words, std::size_t size, Window window, u32* posit
   const Words span = splat(window.span);
   if (hn::AllTrue(word_tag, hn::Gt(hn::Min(nearest[0], nearest[1]), span))) return 0;
   std::size_t count = 0;
-  Words position = hn::Iota(word_tag, 0);
   for (std::size_t at = 0; at < size; at += word_lanes) {
     const auto inside = hn::Not(hn::Gt(last - load(words + at), span));
-    store(hn::Compress(position, inside), positions + count);
-    count += hn::CountTrue(word_tag, inside);
-    position = position + splat(u32{word_lanes});
+    if constexpr (HWY_TARGET == HWY_AVX3) {
+      store(hn::Compress(hn::Iota(word_tag, 0) + splat(low_half(at)), inside), positions + count);
+      count += hn::CountTrue(word_tag, inside);
+    } else if (word_lanes == 1 || !hn::AllFalse(word_tag, inside)) {
+      for (std::size_t k = at; k < at + word_lanes; ++k) {
+        positions[count] = low_half(k);
+        count += window.contains(words[k]) ? 1 : 0;
+      }
+    }
   }
   while (count != 0 && positions[count - 1] >= size) --count;
   return count;

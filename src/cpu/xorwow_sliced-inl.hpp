@@ -23,7 +23,7 @@ constexpr auto spread_bits = [] {
 
 // Adds the lanes whose bit `b` differs from that of `word`.
 HWY_INLINE Words add_misses(Words misses, Words plane, u32 word, int b) {
-  return misses | (plane ^ splat(spread_bits[word >> (b / 8 * 8) & 0xFF][b % 8]));
+  return or_xor(misses, plane, splat(spread_bits[word >> (b / 8 * 8) & 0xFF][b % 8]));
 }
 
 // Transposes 32 by 32 bits in each element, by swapping ever smaller off-diagonal squares.
