@@ -1,5 +1,6 @@
 #include "cpu/collector.hpp"
 
+#include <cmath>
 #include <cstring>
 #include <numeric>
 
@@ -10,6 +11,7 @@ namespace rngcount::cpu {
 Collector::Collector(const Job& job, const Columns& columns, Target target)
     : lattice_(job.lattice),
       step_(std::get<Evaluation>(job.question).step),
+      one_key_(std::get<Evaluation>(job.question).keys.span == 0),
       columns_(columns),
       word_kernels_(*word_kernels(target)),
       column_kernels_(*column_kernels(target)) {
@@ -36,6 +38,23 @@ std::span<const u32> Collector::where(NodeId node, const Batch& batch) {
 u64 Collector::index_of(const Batch& batch, std::size_t position, std::size_t row) const {
   const Place step = batch.step_of(position);
   return lattice_.index({step.stream, step.row * step_.rows.size() + row});
+}
+
+void Collector::group(const Batch& batch, const Outputs::Grouping& grouping) {
+  const std::span<const u32> positions = where(grouping.where, batch);
+  const double* const values = grouping.value ? columns_.values<double>(*grouping.value) : nullptr;
+  if (one_key_ && (values == nullptr || positions.size() == batch.size)) {
+    Group whole;
+    whole.count = positions.size();
+    if (values != nullptr) {
+      const auto [min, max] = column_kernels_.extremes(values, batch.size);
+      whole.min = min;
+      whole.max = max;
+      whole.sum.add(column_kernels_.sum(values, batch.size));
+    }
+    if (!std::isnan(whole.sum.value())) return groups_->add_to_only_key(whole);
+  }
+  groups_->add(positions, columns_.values<i64>(grouping.key), values);
 }
 
 template <class Bits>
@@ -65,10 +84,7 @@ void Collector::add(const Batch& batch, std::size_t row) {
   for (std::size_t k = 0; k < outputs.summed.size(); ++k) {
     tally_.sums[k].add(column_kernels_.sum(columns_.values<double>(outputs.summed[k]), batch.size));
   }
-  if (const auto& grouping = outputs.grouping) {
-    groups_->add(where(grouping->where, batch), columns_.values<i64>(grouping->key),
-                 grouping->value ? columns_.values<double>(*grouping->value) : nullptr);
-  }
+  if (outputs.grouping) group(batch, *outputs.grouping);
   if (const auto& listing = outputs.listing) {
     const std::size_t size = size_of(step_.graph.type(listing->value));
     for (const u32 at : where(listing->where, batch)) {

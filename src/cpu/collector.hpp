@@ -38,11 +38,14 @@ class Collector {
   std::span<const u32> where(NodeId node, const Batch& batch);
   u64 index_of(const Batch& batch, std::size_t position, std::size_t row) const;
 
+  void group(const Batch& batch, const Outputs::Grouping& grouping);
+
   template <class Bits>
   void store(const Batch& batch, std::size_t row, NodeId node);
 
   const Lattice& lattice_;
   const Step& step_;
+  bool one_key_;
   const Columns& columns_;
   const WordKernels& word_kernels_;
   const ColumnKernels& column_kernels_;

@@ -1,5 +1,6 @@
 // One plain loop for each operation and type, which the compiler vectorises for each target. The
 // loops apply the same scalar functions as the Interpreter, so they give the same bits.
+#include <algorithm>
 #include <cmath>
 #include <type_traits>
 
@@ -132,19 +133,34 @@ Loop loop_for(const Graph& graph, const Node& node) {
   return row.loop != nullptr ? row.loop : library_loop(node.op, operands);
 }
 
+namespace hn = hwy::HWY_NAMESPACE;
+constexpr hn::ScalableTag<double> tag;
+constexpr std::size_t lanes = hn::MaxLanes(tag);
+
 double sum(const double* values, std::size_t size) {
-  namespace hn = hwy::HWY_NAMESPACE;
-  constexpr hn::ScalableTag<double> tag;
-  constexpr std::size_t lanes = hn::MaxLanes(tag);
   hn::Vec<decltype(tag)> parts[4] = {hn::Zero(tag), hn::Zero(tag), hn::Zero(tag), hn::Zero(tag)};
   std::size_t at = 0;
   for (; at + 4 * lanes <= size; at += 4 * lanes) {
-    for (std::size_t k = 0; k < 4; ++k)
+    for (std::size_t k = 0; k < 4; ++k) {
       parts[k] = parts[k] + hn::Load(tag, values + at + k * lanes);
+    }
   }
   double total = hn::GetLane(hn::SumOfLanes(tag, (parts[0] + parts[1]) + (parts[2] + parts[3])));
   for (; at < size; ++at) total += values[at];
   return total;
+}
+
+Extremes extremes(const double* values, std::size_t size) {
+  auto min = hn::Set(tag, values[0]), max = min;
+  std::size_t at = 0;
+  for (; at + 2 * lanes <= size; at += 2 * lanes) {
+    const auto a = hn::Load(tag, values + at), b = hn::Load(tag, values + at + lanes);
+    min = hn::Min(min, hn::Min(a, b));
+    max = hn::Max(max, hn::Max(a, b));
+  }
+  Extremes all{hn::GetLane(hn::MinOfLanes(tag, min)), hn::GetLane(hn::MaxOfLanes(tag, max))};
+  for (; at < size; ++at) all = {std::min(all.min, values[at]), std::max(all.max, values[at])};
+  return all;
 }
 
 void add(u64* values, u64 addend, std::size_t size) {
@@ -153,7 +169,7 @@ void add(u64* values, u64 addend, std::size_t size) {
   }
 }
 
-constexpr ColumnKernels kernels{loop_for, sum, add};
+constexpr ColumnKernels kernels{loop_for, sum, extremes, add};
 
 }  // namespace
 }  // namespace rngcount::cpu::HWY_NAMESPACE

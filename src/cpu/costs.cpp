@@ -70,7 +70,7 @@ double outputs_cost(const Evaluation& evaluation, Target target) {
   const Outputs& outputs = evaluation.step.rows[0];
   double cost = static_cast<double>(outputs.roots().size()) * pass * slowness(target);
   if (outputs.stored) cost += 0.4;
-  if (outputs.grouping) {
+  if (outputs.grouping && evaluation.keys.span != 0) {
     cost += (outputs.grouping->value ? 1.5 : 0.6) * (likely_keys(evaluation) > 10'000 ? 5 : 1);
   }
   return cost;

@@ -19,6 +19,17 @@ constexpr int first_hash_bits = 12;
 
 }  // namespace
 
+[[gnu::noinline]] void Groups::Cell::add(double value) {
+  if (value == value) {
+    run += value;
+    group.min = group.min < value ? group.min : value;
+    group.max = group.max > value ? group.max : value;
+  } else {
+    ++group.nans;
+  }
+  if (++group.count % run_length == 0) group.sum.add(std::exchange(run, 0));
+}
+
 void Groups::start(u64 samples) {
   const u64 cell_size = with_values_ ? sizeof(Cell) : sizeof(u64);
   const bool direct = keys_.span < direct_bytes / cell_size && keys_.span / 4 < samples;
@@ -70,8 +81,7 @@ const Groups::Entry& Groups::insert(i64 key) {
 }
 
 template <class CellOf>
-void Groups::accumulate(std::span<const u32> positions, const double* values,
-                        const CellOf& cell_of) {
+void Groups::accumulate(std::span<const u32> positions, const double* values, CellOf cell_of) {
   // `cell_of` gets the copy as a constant, once this is unrolled.
   const auto for_each = [&](const auto& visit) {
     std::size_t k = 0;
@@ -85,29 +95,27 @@ void Groups::accumulate(std::span<const u32> positions, const double* values,
     return for_each(
         [&, counts = counts_.data()](u32 at, u32 copy) { ++counts[cell_of(at, copy)]; });
   }
-  const auto add = [&, cells = cells_.data()](u32 at, u32 copy, bool settled) {
-    auto& [group, run] = cells[cell_of(at, copy)];
-    const double value = values[at];
-    if (settled && value >= group.min && value <= group.max) [[likely]] {
-      run += value;
-    } else if (value == value) {
-      run += value;
-      group.min = group.min < value ? group.min : value;
-      group.max = group.max > value ? group.max : value;
-    } else {
-      ++group.nans;
+  Cell* const cells = cells_.data();
+  if (used_cells_ > cached_items) {
+    constexpr std::size_t lead = 24;
+    for (std::size_t k = 0; k < positions.size() + lead; ++k) {
+      if (k < positions.size()) __builtin_prefetch(&cells[cell_of(positions[k], 0)]);
+      if (k >= lead) cells[cell_of(positions[k - lead], 0)].add(values[positions[k - lead]]);
     }
-    if (++group.count % run_length == 0) [[unlikely]] {
-      group.sum.add(std::exchange(run, 0));
-    }
-  };
-  // A few cells soon hold their extremes, and testing for a new one beats storing both.
-  if (used_cells_ <= cached_items) return for_each([&](u32 at, u32 copy) { add(at, copy, true); });
-  constexpr std::size_t lead = 24;
-  for (std::size_t k = 0; k < positions.size() + lead; ++k) {
-    if (k < positions.size()) __builtin_prefetch(&cells_[cell_of(positions[k], 0)]);
-    if (k >= lead) add(positions[k - lead], 0, false);
+    return;
   }
+  // A few cells soon hold their extremes, and testing for a new one beats storing both.
+  for_each([&](u32 at, u32 copy) {
+    Cell& cell = cells[cell_of(at, copy)];
+    const double value = values[at];
+    const u64 count = cell.group.count + 1;
+    if (value >= cell.group.min && value <= cell.group.max && count % run_length != 0) [[likely]] {
+      cell.group.count = count;
+      cell.run += value;
+    } else {
+      cell.add(value);
+    }
+  });
 }
 
 void Groups::add(std::span<const u32> positions, const i64* keys, const double* values) {
@@ -131,6 +139,16 @@ void Groups::add(std::span<const u32> positions, const i64* keys, const double* 
     cell_at[at] = entry->cell + (at & (entry->copies - 1));
   }
   accumulate(positions, values, [&](u32 at, u32) { return cell_at[at]; });
+}
+
+void Groups::add_to_only_key(const Group& batch) {
+  if (with_values_) {
+    auto& [group, run] = cells_[0];
+    group.add(batch);
+    group.sum.add(std::exchange(run, 0));  // the count may have jumped over the end of a run
+  } else {
+    counts_[0] += batch.count;
+  }
 }
 
 Group Groups::gather(const Entry& entry) const {

@@ -22,6 +22,9 @@ class Groups {
   // just if the groups have none. Throws a UsageError past `max_keys`.
   void add(std::span<const u32> positions, const i64* keys, const double* values);
 
+  // Adds a batch that was reduced as a whole, where the range has just one key.
+  void add_to_only_key(const Group& batch);
+
   std::vector<Group> sorted() const;
 
  private:
@@ -31,6 +34,8 @@ class Groups {
   struct alignas(64) Cell {
     Group group;
     double run = 0;  // the plain sum of the latest values, which `group.sum` still lacks
+
+    void add(double value);
   };
 
   struct Entry {
@@ -40,7 +45,7 @@ class Groups {
   };
 
   template <class CellOf>
-  void accumulate(std::span<const u32> positions, const double* values, const CellOf& cell_of);
+  void accumulate(std::span<const u32> positions, const double* values, CellOf cell_of);
   void resize_cells(std::size_t size);
   std::size_t home_of(i64 key) const;
   Entry& entry_for(i64 key);

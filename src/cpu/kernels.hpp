@@ -54,9 +54,14 @@ struct Column {
 using Loop = void (*)(void* out, const Column& a, const Column& b, const Column& c,
                       std::size_t size);
 
+struct Extremes {
+  double min, max;
+};
+
 struct ColumnKernels {
   Loop (*loop_for)(const Graph& graph, const Node& node);
   double (*sum)(const double* values, std::size_t size);
+  Extremes (*extremes)(const double* values, std::size_t size);  // meaningless with a NaN
   void (*add)(u64* values, u64 addend, std::size_t size);
 };
 

@@ -54,9 +54,9 @@ class PhiloxSource final : public WordSource {
   }
 
   u32 generate(LaneWords* rows) override {
-    const u32 top = sharing_ == Sharing::both_terms     ? blocks<Sharing::both_terms>(rows)
-                    : sharing_ == Sharing::stream_terms ? blocks<Sharing::stream_terms>(rows)
-                                                        : blocks<Sharing::nothing>(rows);
+    const u32 top = sharing_ == Sharing::both_terms     ? shared_blocks<Sharing::both_terms>(rows)
+                    : sharing_ == Sharing::stream_terms ? shared_blocks<Sharing::stream_terms>(rows)
+                                                        : blocks<Sharing::nothing, false>(rows);
     ++blocks_done_;
     return top;
   }
@@ -70,6 +70,7 @@ class PhiloxSource final : public WordSource {
   struct Counter {
     Words x, y, z, w;
 
+    // Only x goes through memory. The pairs swap, so each chain bears that every other round.
     template <bool ThroughMemory>
     HWY_INLINE void advance(Words crossed_key0, Words key1) {
       const Products p0 = multiply<ThroughMemory>(x, Philox::multiplier0);
@@ -100,6 +101,11 @@ class PhiloxSource final : public WordSource {
   }
 
   template <Sharing Shared>
+  u32 shared_blocks(LaneWords* rows) const {
+    return memory_shuffles_pay() ? blocks<Shared, true>(rows) : blocks<Shared, false>(rows);
+  }
+
+  template <Sharing Shared, bool ThroughMemory>
   u32 blocks(LaneWords* HWY_RESTRICT rows) const {
     Words top = splat(0U);
     for (std::size_t group = 0; group < lanes_; group += in_flight * word_lanes) {
@@ -114,11 +120,12 @@ class PhiloxSource final : public WordSource {
         RNGCOUNT_UNROLL for (std::size_t k = 0; k < in_flight; ++k) {
           if constexpr (Shared == Sharing::nothing) {
             const std::size_t lane = group + k * word_lanes;
-            counters[k].template advance<false>(
+            counters[k].template advance<ThroughMemory>(
                 crossed(load(stream_[2].word + lane)) + splat(Philox::key0(0, round)),
                 load(stream_[3].word + lane) + splat(Philox::key1(0, round)));
           } else {
-            counters[k].template advance<true>(splat(keys_[round][0]), splat(keys_[round][1]));
+            counters[k].template advance<ThroughMemory>(splat(keys_[round][0]),
+                                                        splat(keys_[round][1]));
           }
         }
       }

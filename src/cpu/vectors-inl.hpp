@@ -46,12 +46,21 @@ struct Products {
   Words high, low;
 };
 
+// Intel has just two ports for 512-bit arithmetic, so there a store and a load are worth their
+// latency if they replace a shuffle. With AMD's four they cost a fifth of the speed.
+HWY_INLINE bool memory_shuffles_pay() {
+#if HWY_TARGET == HWY_AVX3
+  return __builtin_cpu_is("intel") != 0;
+#else
+  return false;
+#endif
+}
+
 #if HWY_TARGET == HWY_AVX3
 
 HWY_INLINE Words crossed(Words words) { return words; }
 
-// The multiplier reads even lanes only. Intel has just two ports for 512-bit arithmetic, but its
-// load ports can bring the odd lanes down, at the price of the latency of a store and a load.
+// The multiplier reads even lanes only. A load can bring the odd ones down in place of a shuffle.
 template <bool ThroughMemory = false>
 HWY_INLINE Products multiply(Words words, u32 by) {
   __m512 odd_lanes = _mm512_castsi512_ps(words.raw);
