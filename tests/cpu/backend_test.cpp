@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 
@@ -83,6 +84,21 @@ TEST_CASE("a billion samples hold the known number of ones") {
   Tally tally = run(*every_target()[0], job, {0, 12288, 0, rows}).value();
   tally.add(run(*every_target()[0], job, {0, rest, rows, rows + 1}).value());
   CHECK(tally.counts == std::vector<u64>{count});
+}
+
+TEST_CASE("where every word is a rare one, each sample is found once") {
+  const auto [width, height] = GENERATE(
+      std::pair<u64, u64>(1, 55'001), std::pair<u64, u64>(7, 8'003), std::pair<u64, u64>(600, 101));
+  Job job = job_for(ones(Generator::mrg32k3a, true), Generator::mrg32k3a, width);
+  job.streams.seed = Mrg32k3a::seed_salt;
+  std::vector<Hit> expected;
+  for (u64 index = 0; index < width * height; ++index)
+    expected.push_back({index, Mrg32k3a::First::modulus});
+  for (Backend* const backend : every_target()) {
+    std::vector<Hit> hits = run(*backend, job, {0, width, 0, height}).value().hits;
+    std::ranges::sort(hits);
+    CHECK((hits == expected));
+  }
 }
 
 TEST_CASE("division by a constant is exact at the edges of its fast path") {
