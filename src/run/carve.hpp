@@ -1,0 +1,21 @@
+// Subtracting many tiles at once, in O(n log n) time, while checking that they are disjoint.
+#pragma once
+
+#include <optional>
+
+#include "run/region.hpp"
+
+namespace rngcount {
+
+struct Carved {
+  Region rest;                       // of no use after a clash
+  std::optional<std::size_t> clash;  // a removed tile that overlaps another inside the region
+};
+
+// The region should have few tiles.
+Carved carve(const Region& region, const Region& removed);
+
+// It is empty if they are disjoint.
+Tile intersection(const Tile& a, const Tile& b);
+
+}  // namespace rngcount

@@ -1,0 +1,121 @@
+// Written straight to text: a tree of JSON values for 2^24 groups would take many gigabytes.
+#include <fmt/ranges.h>
+
+#include <bit>
+#include <iterator>
+#include <nlohmann/json.hpp>
+
+#include "input/utf8.hpp"
+#include "run/checkpoint_format.hpp"
+
+namespace rngcount {
+namespace {
+
+bool is_utf8(std::string_view text) {
+  while (const std::size_t length = utf8_length(text)) text.remove_prefix(length);
+  return text.empty();
+}
+
+std::string text_json(const std::optional<std::string>& text) {
+  if (!text) return "null";
+  if (is_utf8(*text)) return nlohmann::json(*text).dump();
+  const std::span bytes(reinterpret_cast<const u8*>(text->data()), text->size());
+  return fmt::format(R"({{"hex":"{:02x}"}})", fmt::join(bytes, ""));
+}
+
+std::string real(double number) {
+  if (std::isnan(number)) return fmt::format("nan({:016x})", std::bit_cast<u64>(number));
+  return fmt::format("{}", number);
+}
+
+class Encoder {
+ public:
+  std::string body(std::string_view command, Shard shard, std::span<const Entry> entries) && {
+    put(R"("command":{},"shard":["{}","{}"],"entries":[)", text_json(std::string(command)),
+        shard.part, shard.of);
+    for (const Entry& each : entries) {
+      put("{}\n", &each == entries.data() ? "" : ",");
+      entry(each);
+    }
+    put("\n]}}\n");
+    return std::move(text_);
+  }
+
+ private:
+  template <class... Args>
+  void put(fmt::format_string<Args...> format, Args&&... args) {
+    fmt::format_to(std::back_inserter(text_), format, std::forward<Args>(args)...);
+  }
+
+  template <class Item, class PutItem>
+  void list(std::string_view key, const std::vector<Item>& items, const PutItem& put_item) {
+    put(R"(,"{}":[)", key);
+    for (const Item& item : items) {
+      if (&item != items.data()) text_ += ',';
+      put_item(item);
+    }
+    text_ += ']';
+  }
+
+  void asked(const Asked& asked) {
+    const Sampling& s = asked.sampling;
+    put(R"("gen":"{}","layout":"{}","seed":"{}","subsequence":"{}","offset":"{}",)",
+        name(s.generator), name(s.layout), s.seed, s.subsequence, s.offset);
+    put(R"("blocks":"{}","threads":"{}","n":"{}","calls":"{}",)", s.grid.blocks, s.grid.threads,
+        s.n, s.calls);
+    put(R"("where":{},"key":{},"value":{},"fuse":{},"tables":"{}")", text_json(asked.where),
+        text_json(asked.key), text_json(asked.value), asked.fuse, asked.tables);
+    list("defines", asked.defines, [&](const Define& define) {
+      put("[{},{}]", text_json(define.name), text_json(define.literal));
+    });
+  }
+
+  void ledger(const Ledger& ledger) {
+    list("todo", ledger.todo, [&](const Tile& t) {
+      put(R"(["{}","{}","{}","{}"])", t.stream_begin, t.stream_end, t.row_begin, t.row_end);
+    });
+    list("counts", ledger.tally.counts, [&](u64 count) { put(R"("{}")", count); });
+    list("sums", ledger.tally.sums,
+         [&](const Sum& sum) { put(R"(["{}","{}"])", real(sum.high), real(sum.low)); });
+    list("groups", ledger.tally.groups, [&](const Group& g) {
+      put(R"(["{}","{}","{}","{}","{}","{}","{}"])", g.key, g.count, g.nans, real(g.sum.high),
+          real(g.sum.low), real(g.min), real(g.max));
+    });
+  }
+
+  void theory(const Theory& theory) {
+    put(R"(,"theory":"{}","words":"{}","of":"{}","ideal":"{}")", name(theory.kind), theory.words,
+        theory.of, real(theory.ideal));
+    list("key_words", theory.keys,
+         [&](const Theory::KeyWords& key) { put(R"(["{}","{}"])", key.key, key.words); });
+  }
+
+  void provenance(const Provenance& ran) {
+    put(R"(,"backend":"{}","kernel":"{}","math":{},"device":{})", name(ran.side), name(ran.kernel),
+        text_json(ran.math), text_json(ran.device));
+    put(R"(,"setup_seconds":"{}","run_seconds":"{}")", real(ran.setup_seconds),
+        real(ran.run_seconds));
+  }
+
+  void entry(const Entry& entry) {
+    text_ += '{';
+    asked(entry.asked);
+    put(R"(,"begin":"{}","extends":{},"done":"{}")", entry.begin,
+        entry.extends ? fmt::format(R"("{}")", *entry.extends) : "null", entry.done);
+    ledger(entry.ledger);
+    theory(entry.theory);
+    provenance(entry.ran);
+    text_ += '}';
+  }
+
+  std::string text_;
+};
+
+}  // namespace
+
+std::string encode_checkpoint(std::string_view command, Shard shard,
+                              std::span<const Entry> entries) {
+  return sealed(Encoder().body(command, shard, entries));
+}
+
+}  // namespace rngcount
