@@ -18,9 +18,14 @@ find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(nlohmann_json 3.11 REQUIRED)
 
 # From the bottom up: a folder uses only those before it.
-foreach(folder support stats rng expr input job cpu gpu run report commands cli)
+foreach(folder support stats rng expr input job exact cpu gpu run report commands cli)
   add_subdirectory(src/${folder})
 endforeach()
+
+rngcount_module(program SOURCES src/program.cpp USES rngcount_commands rngcount_cli)
+add_executable(rngcount src/main.cpp)
+target_link_libraries(rngcount PRIVATE rngcount_program)
+add_subdirectory(src/mpi)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -23,6 +23,9 @@ if(RNGCOUNT_CUDA AND CMAKE_CUDA_COMPILER)
     # nvcc's own list: CMake's is as old as CMake.
     add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-arch=all-major;-Wno-deprecated-gpu-targets>")
   endif()
+  # Debian 12's CMake, 3.25.1, is the last not to know this flag.
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
   set(CMAKE_CUDA_STANDARD 20)
   set(CMAKE_CUDA_STANDARD_REQUIRED ON)
   find_package(CUDAToolkit 12 REQUIRED)
@@ -34,8 +37,10 @@ endif()
 
 # The expression front end decides what is fused, so the host compiler must not.
 add_compile_options(
-  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-ffp-contract=off;-fno-math-errno>"
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers;-ffp-contract=off;-fno-math-errno>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra,-ffp-contract=off>")
+# GCC raises these falsely inside std::optional and std::string.
+add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-maybe-uninitialized;-Wno-restrict>")
 add_link_options(LINKER:--as-needed)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${RNGCOUNT_WERROR})
 

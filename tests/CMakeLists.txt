@@ -8,6 +8,6 @@ target_compile_definitions(rngcount_test_main PUBLIC CATCH2_MAJOR=${Catch2_VERSI
 # Tests spend their time in the product, so optimising their own code only slows the build.
 target_compile_options(rngcount_test_main PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-O0>")
 
-foreach(folder support stats rng expr input job cpu gpu run report cli commands benchmarks)
+foreach(folder support stats rng expr input job exact cpu gpu run report cli commands benchmarks)
   add_subdirectory(${folder})
 endforeach()

@@ -65,6 +65,14 @@ class CpuBackend final : public Backend {
 
 }  // namespace
 
+std::vector<std::string_view> built_targets() {
+  std::vector<std::string_view> all;
+  for (const Target target : {Target::avx512, Target::avx2, Target::baseline}) {
+    if (word_kernels(target) != nullptr) all.push_back(name(target));
+  }
+  return all;
+}
+
 std::vector<std::string_view> targets() {
   std::vector<std::string_view> all;
   for (const Target target : usable_targets()) all.push_back(name(target));

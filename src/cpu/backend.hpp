@@ -10,6 +10,9 @@
 
 namespace rngcount::cpu {
 
+// The vector targets that are built in, best first.
+std::vector<std::string_view> built_targets();
+
 // The vector targets that are built in and that this processor runs, best first.
 std::vector<std::string_view> targets();
 

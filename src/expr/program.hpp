@@ -23,6 +23,8 @@ struct Fault {
 struct Define {
   std::string name;
   std::string literal;  // "31", "-1e-7f"
+
+  bool operator==(const Define&) const = default;
 };
 
 struct Source {

@@ -28,11 +28,13 @@ struct Job {
 
 // The tiles that a worker runs well. It must get any other tile right too.
 struct Appetite {
-  u64 first_size = 0;      // places in a tile that is surely short enough to begin with
-  u64 least_size = 0;      // below this, the cost of a tile outweighs sharing the work evenly
-  u64 width_step = 1;      // widths should be multiples of this
-  u64 height = 1;          // rows that make up for the cost of starting a stream
-  double seconds = 0.02;   // how long a tile should take
+  u64 first_size = 0;     // places in a tile that is surely short enough to begin with
+  u64 least_size = 0;     // below this, the cost of a tile outweighs sharing the work evenly
+  u64 width_step = 1;     // widths should be multiples of this
+  u64 height = 1;         // rows that make up for the cost of starting a stream
+  double seconds = 0.02;  // how long a tile should take
+  u64 most_size = ~u64{0};
+  u64 full_width = 1;  // a narrower tile takes as long as one this wide
 };
 
 // Runs the tiles of one job, one at a time.
@@ -41,8 +43,8 @@ class Worker {
   virtual ~Worker() = default;
   virtual Appetite appetite() const = 0;
 
-  // Nothing, if the tile lists more than `max_tile_hits`. A worker may also give a tile up when
-  // `stop` is set. It throws a Failure if its device fails.
+  // Nothing, if more than `max_tile_hits` are listed or pass a filter. A worker may also give a
+  // tile up when `stop` is set. It throws a Failure if its device fails.
   virtual std::optional<Tally> run(const Tile& tile, const std::atomic<bool>& stop) = 0;
 };
 

@@ -38,7 +38,7 @@ std::vector<Window> covering_windows(const RangeSet& ranges, std::size_t max_win
   return {};
 }
 
-Bins::Bins(const Scan& scan) : sets_(scan.sets) {
+Bins::Bins(const Scan& scan) : sets_(scan.sets), frequent_(scan.frequent) {
   for (const RangeSet& set : sets_) {
     all_.insert(all_.end(), set.begin(), set.end());
     for (const Range& range : set) {
@@ -59,6 +59,7 @@ std::size_t Bins::bin_of(u32 word) const {
 }
 
 std::vector<Window> Bins::windows(u64 max_words) const {
+  if (frequent_) return {};
   return covering_windows(all_, max_windows, max_words);
 }
 

@@ -43,6 +43,7 @@ class Bins {
  private:
   std::vector<RangeSet> sets_;
   RangeSet all_;
+  bool frequent_;
   std::vector<u32> edges_;
   std::vector<u8> wanted_;
 };

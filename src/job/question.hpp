@@ -15,6 +15,7 @@ namespace rngcount {
 struct Scan {
   std::vector<RangeSet> sets;
   bool list_hits = false;  // also list the samples in any set; only where Bins::windows finds some
+  bool frequent = false;   // hits are, however small the sets: the stream is degenerate
 };
 
 // The nodes of a graph that feed a Tally. Any mix of them may be present.

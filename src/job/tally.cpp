@@ -28,14 +28,6 @@ void add_groups(std::vector<Group>& groups, std::vector<Group>&& others) {
 
 }  // namespace
 
-void Group::add(const Group& other) {
-  count += other.count;
-  nans += other.nans;
-  sum.add(other.sum);
-  min = std::min(min, other.min);
-  max = std::max(max, other.max);
-}
-
 void Tally::add(Tally&& other) {
   counts.resize(std::max(counts.size(), other.counts.size()));
   for (std::size_t k = 0; k < other.counts.size(); ++k) counts[k] += other.counts[k];
@@ -49,8 +41,8 @@ void Tally::add(Tally&& other) {
 }
 
 void refuse_too_many_keys() {
-  throw UsageError("--key has more than {} distinct values; make it coarser, or narrow --where",
-                   grouped(max_keys));
+  throw TooManyKeys("--key has more than {} distinct values; make it coarser, or narrow --where",
+                    grouped(max_keys));
 }
 
 }  // namespace rngcount

@@ -1,8 +1,8 @@
 // A back end's answer for a tile. Tallies add up, in any order.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
-#include <limits>
 #include <optional>
 #include <vector>
 
@@ -20,10 +20,16 @@ struct Group {
   u64 count = 0;  // NaNs included
   u64 nans = 0;
   Sum sum;  // this, `min` and `max` leave NaNs out, and take -0 for +0
-  double min = std::numeric_limits<double>::infinity();
-  double max = -std::numeric_limits<double>::infinity();
+  double min = HUGE_VAL;
+  double max = -HUGE_VAL;
 
-  void add(const Group& other);
+  RNGCOUNT_SHARED void add(const Group& other) {
+    count += other.count;
+    nans += other.nans;
+    sum.add(other.sum);
+    min = other.min < min ? other.min : min;
+    max = other.max > max ? other.max : max;
+  }
 };
 
 struct Hit {
@@ -45,7 +51,7 @@ struct Tally {
   void add(Tally&& other);
 };
 
-// Throws the UsageError for a question with more than `max_keys` keys.
+// Throws TooManyKeys, for a question with more than `max_keys`.
 [[noreturn]] void refuse_too_many_keys();
 
 }  // namespace rngcount

@@ -17,6 +17,9 @@ class Encoder {
   virtual void row(std::span<const Cell* const> cells) = 0;
   virtual void finish(const Row& summary) = 0;
 
+  // Gives the next row a bar, from 0 to 1, if the format draws them.
+  virtual void chart(double /*fraction*/) {}
+
   // Prints rows that are held back.
   virtual void release() {}
 };

@@ -60,11 +60,21 @@ class TableEncoder final : public Encoder {
     if (held_.size() >= batch_rows * columns_.size()) release();
   }
 
+  void chart(double fraction) override { bars_.push_back(fraction); }
+
   void release() override {
     if (held_.empty()) return;
     print_header();
-    for (std::size_t i = 0; i < held_.size(); ++i) place(held_[i], i % columns_.size());
+    std::size_t room = bars_.empty() ? 0 : terminal_width() - 1;
+    for (const TableColumn& column : columns_) room -= std::min(room, column.width() + gap);
+    for (std::size_t i = 0; i < held_.size(); ++i) {
+      place(held_[i], i % columns_.size());
+      if ((i + 1) % columns_.size() != 0) continue;
+      if (room != 0) line_ += bar(bars_[i / columns_.size()], room);
+      end_line();
+    }
     held_.clear();
+    bars_.clear();
   }
 
   void finish(const Row&) override {
@@ -95,6 +105,7 @@ class TableEncoder final : public Encoder {
       const TableColumn& column = columns_[i];
       place({column.name, display_width(column.name), column.fraction}, i);
     }
+    end_line();
   }
 
   void place(const Entry& entry, std::size_t index) {
@@ -102,7 +113,9 @@ class TableEncoder final : public Encoder {
     const std::size_t spare = column.width() - entry.width;
     const std::size_t after = column.has_text ? spare : column.fraction - entry.fraction;
     line_.append(spare - after, ' ').append(entry.text).append(after + gap, ' ');
-    if (index + 1 < columns_.size()) return;
+  }
+
+  void end_line() {
     line_.erase(line_.find_last_not_of(' ') + 1);
     line_ += '\n';
     print(line_);
@@ -111,6 +124,7 @@ class TableEncoder final : public Encoder {
 
   std::vector<TableColumn> columns_;
   std::vector<Entry> held_;
+  std::vector<double> bars_;
   std::string line_;
   bool header_due_, header_when_empty_;
 };

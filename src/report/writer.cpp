@@ -89,8 +89,9 @@ Writer::~Writer() {
   }
 }
 
-void Writer::write(const Row& row) {
+void Writer::write(const Row& row, std::optional<double> bar) {
   open_ = true;
+  if (bar && prose_) encoder_->chart(*bar);
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     cells_[i] = find_cell(row, columns_[i], places_[i]);
   }

@@ -29,8 +29,9 @@ class Writer {
   // may then print sentences round the table (after `flush`), or instead of it.
   bool prose() const { return prose_; }
 
-  // A field that the row lacks is null.
-  void write(const Row& row);
+  // A field that the row lacks is null. In prose, `bar` is drawn as that share of the columns that
+  // the terminal has left; either every row has one, or none.
+  void write(const Row& row, std::optional<double> bar = std::nullopt);
 
   // Shows every row so far. A text table takes its widths from the rows that it has by then.
   void flush();

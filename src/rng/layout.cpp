@@ -56,10 +56,11 @@ void check_subsequences(const Sampling& sampling) {
   const u64 last = mrg ? Mrg32k3a::subsequences - 1 : last_u64;
   const u64 added = sampling.layout == Layout::seed_plus_id ? 0 : sampling.grid.size() - 1;
   if (sampling.subsequence > last - added) {
-    throw UsageError("cuRAND's {} has 2^{} subsequences, and --subsequence {} with {} threads "
-                     "passes them; use at most {}",
-                     name(sampling.generator), mrg ? 51 : 64, sampling.subsequence,
-                     grouped(sampling.grid.size()), last - added);
+    throw UsageError(
+        "cuRAND's {} has 2^{} subsequences, and --subsequence {} with {} threads "
+        "passes them; use at most {}",
+        name(sampling.generator), mrg ? 51 : 64, sampling.subsequence,
+        grouped(sampling.grid.size()), last - added);
   }
 }
 
@@ -122,23 +123,24 @@ Sampling resolve(const SamplingOptions& options) {
                     options.grid.value_or(Grid{}),
                     options.n,
                     options.calls.value_or(1)};
-  if (options.calls && !sampling.wraps_one()) {
+  if (options.calls && !wraps_one(layout)) {
     throw UsageError("--calls needs --layout cupy or torch; with --layout {}, raise --n instead",
                      name(layout));
   }
   if (sampling.n != 0 && sampling.calls > max_samples / sampling.n) {
     throw UsageError("--n times --calls passes 2^63-1 samples; lower one of them");
   }
-  refuse_if(sampling.is_library() && options.subsequence, "--subsequence", layout);
-  refuse_if(sampling.wraps_one() && options.offset, "--offset", layout);
+  refuse_if(is_library(layout) && options.subsequence, "--subsequence", layout);
+  refuse_if(wraps_one(layout) && options.offset, "--offset", layout);
   if (layout == Layout::cupy) sampling.generator = fixed_generator(options, Generator::xorwow);
   if (layout == Layout::torch) {
     sampling.generator = fixed_generator(options, Generator::philox);
     sampling.grid = torch_grid(options);
-    if (sampling.n != 0 && sampling.calls > last_u64 / round_up(sampling.n, 4)) {
-      throw UsageError("--calls {} would pass position 2^64; lower it", sampling.calls);
+    // A call takes a whole Philox block for every word that it needs, at worst.
+    if (sampling.samples() > max_samples / 4) {
+      throw UsageError("--n times --calls passes 2^61, the limit of --layout torch; lower --calls");
     }
-  } else if (sampling.is_library()) {
+  } else if (is_library(layout)) {
     refuse_if(options.grid.has_value(), "--grid", layout);
     sampling.grid = host_api_grid(sampling.generator);
   }

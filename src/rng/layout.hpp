@@ -14,6 +14,14 @@ constexpr auto names_of(Layout) {
   return names("subsequence", "seed-plus-id", "curand-host", "cupy", "torch");
 }
 
+// Whether the layout models a library call, which makes one float draw per sample.
+constexpr bool is_library(Layout layout) { return layout >= Layout::curand_host; }
+
+// Whether that library turns a uniform of 1.0 into 0.
+constexpr bool wraps_one(Layout layout) {
+  return layout == Layout::cupy || layout == Layout::torch;
+}
+
 struct Grid {
   static constexpr u64 max_blocks = 0x7FFFFFFF, max_threads = 1024;
 
@@ -49,11 +57,6 @@ struct Sampling {
   u64 samples() const { return n * calls; }
   Streams streams() const;
   Lattice lattice() const;
-
-  // Whether the layout models a library call, which makes one float draw per sample.
-  bool is_library() const { return layout >= Layout::curand_host; }
-  // Whether the library turns a uniform of 1.0 into 0.
-  bool wraps_one() const { return layout == Layout::cupy || layout == Layout::torch; }
 
   // Throws a UsageError unless every stream has room for the words that its samples need.
   void check_room(u64 words_per_step, u64 rows_per_step) const;

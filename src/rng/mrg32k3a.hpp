@@ -11,15 +11,27 @@ struct MrgComponent {
   static constexpr u32 modulus = Modulus, factor = Factor, minus = Minus;
   static constexpr int tap = Tap;
 
+  // The same residue, below 2^48: the modulus is within 2^15 of 2^32.
+  RNGCOUNT_SHARED static constexpr u64 folded(u64 x) {
+    return wide_product(high_half(x), 0 - modulus) + low_half(x);
+  }
+
+  // x mod modulus, for x below 2^54.
+  RNGCOUNT_SHARED static constexpr u32 reduced(u64 x) {
+    if constexpr (0 - modulus >= 1 << 9) x = folded(x);
+    const u32 sum = high_half(x) * (0 - modulus) + low_half(x);
+    return sum < low_half(x) || sum >= modulus ? sum - modulus : sum;
+  }
+
   RNGCOUNT_SHARED static constexpr u32 times(u32 a, u32 b) {
-    return static_cast<u32>(u64{a} * b % modulus);
+    return reduced(folded(wide_product(a, b)));
   }
 
   RNGCOUNT_SHARED constexpr u32 next() {
-    const u64 sum = u64{factor} * x[tap] + u64{minus} * (modulus - x[0]);
+    const u64 sum = wide_product(factor, x[tap]) + wide_product(minus, modulus - x[0]);
     x[0] = x[1];
     x[1] = x[2];
-    return x[2] = static_cast<u32>(sum % modulus);
+    return x[2] = reduced(sum);
   }
 
   // n steps at once: column k is where the k-th unit vector goes.
@@ -41,12 +53,8 @@ struct MrgComponent {
       MrgComponent image{};
       for (int i = 0; i < 3; ++i) {
         u64 sum = 0;
-        for (int k = 0; k < 3; ++k) {
-          // 2^32 mod modulus is below 2^15, so three folded products cannot overflow.
-          const u64 product = u64{column[k][i]} * state[k];
-          sum += u64{high_half(product)} * (0 - modulus) + low_half(product);
-        }
-        image.x[i] = static_cast<u32>(sum % modulus);
+        for (int k = 0; k < 3; ++k) sum += folded(wide_product(column[k][i], state[k]));
+        image.x[i] = reduced(sum);
       }
       return image;
     }

@@ -26,8 +26,8 @@ struct Philox {
   RNGCOUNT_SHARED static constexpr Block block(u64 seed, u64 subsequence, u64 number) {
     Block c{{low_half(number), high_half(number), low_half(subsequence), high_half(subsequence)}};
     for (int round = 0; round < rounds; ++round) {
-      const u64 p0 = u64{multiplier0} * c.word[0];
-      const u64 p1 = u64{multiplier1} * c.word[2];
+      const u64 p0 = wide_product(multiplier0, c.word[0]);
+      const u64 p1 = wide_product(multiplier1, c.word[2]);
       c = {{high_half(p1) ^ c.word[1] ^ key0(seed, round), low_half(p1),
             high_half(p0) ^ c.word[3] ^ key1(seed, round), low_half(p0)}};
     }
@@ -46,14 +46,14 @@ struct Philox {
   };
   RNGCOUNT_SHARED static constexpr StreamTerms stream_terms(u64 seed, u32 subsequence_low,
                                                             u32 number_high) {
-    const u64 p = u64{multiplier1} * subsequence_low;
-    const u64 q = u64{multiplier0} * (high_half(p) ^ number_high ^ key0(seed, 0));
+    const u64 p = wide_product(multiplier1, subsequence_low);
+    const u64 q = wide_product(multiplier0, high_half(p) ^ number_high ^ key0(seed, 0));
     return {low_half(p) ^ key0(seed, 1), high_half(q) ^ key1(seed, 1), low_half(q)};
   }
   RNGCOUNT_SHARED static constexpr BlockTerms block_terms(u64 seed, u32 number_low,
                                                           u32 subsequence_high) {
-    const u64 p = u64{multiplier0} * number_low;
-    const u64 q = u64{multiplier1} * (high_half(p) ^ subsequence_high ^ key1(seed, 0));
+    const u64 p = wide_product(multiplier0, number_low);
+    const u64 q = wide_product(multiplier1, high_half(p) ^ subsequence_high ^ key1(seed, 0));
     return {high_half(q), low_half(q), low_half(p)};
   }
 

@@ -22,6 +22,10 @@ struct Error : std::runtime_error {
 // Bad usage or input. The message names the cause and the remedy.
 using UsageError = Error<Exit::usage>;
 
+struct TooManyKeys : UsageError {
+  using UsageError::UsageError;
+};
+
 // A device, memory or file failure.
 using Failure = Error<Exit::failure>;
 

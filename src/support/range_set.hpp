@@ -36,6 +36,22 @@ inline RangeSet unite(RangeSet ranges, const RangeSet& more = {}) {
   return set;
 }
 
+inline RangeSet subtract(const RangeSet& set, const RangeSet& removed) {
+  RangeSet rest;
+  auto cut = removed.begin();
+  for (Range range : set) {
+    while (cut != removed.end() && cut->last < range.first) ++cut;
+    bool left = true;
+    for (auto next = cut; left && next != removed.end() && next->first <= range.last; ++next) {
+      if (next->first > range.first) rest.push_back({range.first, next->first - 1});
+      left = next->last < range.last;
+      range.first = next->last + 1;
+    }
+    if (left) rest.push_back(range);
+  }
+  return rest;
+}
+
 inline u64 size_of(const RangeSet& set) {
   u64 total = 0;
   for (const Range& range : set) total += range.size();

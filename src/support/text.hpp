@@ -17,4 +17,7 @@ std::string grouped(u64 number);
 std::optional<std::string_view> nearest_name(std::string_view word,
                                              std::span<const std::string_view> known);
 
+// One line on standard error.
+void warn(std::string_view message);
+
 }  // namespace rngcount
