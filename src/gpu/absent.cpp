@@ -1,0 +1,28 @@
+// The GPU back end of a build without CUDA.
+#include "gpu/backend.hpp"
+#include "support/error.hpp"
+
+namespace rngcount::gpu {
+namespace {
+
+constexpr const char* reason = "this build has no CUDA support (build it with nvcc on the PATH)";
+
+}  // namespace
+
+std::string built_with() { return {}; }
+bool may_be_present() { return false; }
+
+const Survey& survey() {
+  static const Survey none{{}, reason};
+  return none;
+}
+
+const Compiler& compiler() {
+  static const Compiler none{{}, reason};
+  return none;
+}
+
+bool needs_compiler(const Job& /*job*/) { return false; }
+std::unique_ptr<Backend> open(const Device& /*device*/) { throw Failure("{}", reason); }
+
+}  // namespace rngcount::gpu

@@ -1,0 +1,55 @@
+// The GPU back end. Nothing loads CUDA until `survey` or `compiler` is called.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "job/backend.hpp"
+#include "rng/layout.hpp"
+
+namespace rngcount::gpu {
+
+struct Device {
+  int ordinal = 0;
+  std::string name;
+  int architecture = 0;  // 90 for compute capability 9.0
+  u32 multiprocessors = 0;
+  u32 threads_per_multiprocessor = 0;
+  u64 shared_memory = 0;  // the most that a block may have
+  u64 memory = 0;
+  bool fast_fp64 = false;  // half the FP32 rate; other cards take the integer kernels
+};
+
+// The grid that PyTorch launches on it, for a large tensor.
+inline Grid torch_grid_of(const Device& device) {
+  return {u64{device.multiprocessors} * (device.threads_per_multiprocessor / 256), 256};
+}
+
+struct Survey {
+  std::vector<Device> devices;
+  std::string problem;  // why there are none
+};
+
+struct Compiler {
+  std::string version;  // "13.0"; empty if NVRTC cannot be used
+  std::string problem;
+};
+
+// The CUDA version of this build, or "" if it has none.
+std::string built_with();
+
+// False only if there is surely no GPU. It makes no CUDA call, and takes microseconds.
+bool may_be_present();
+
+// Each looks once and remembers.
+const Survey& survey();
+const Compiler& compiler();
+
+// Whether the job's kernel is compiled at run time.
+bool needs_compiler(const Job& job);
+
+// Its workers share its memory: run one job at a time.
+std::unique_ptr<Backend> open(const Device& device);
+
+}  // namespace rngcount::gpu

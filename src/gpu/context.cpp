@@ -1,0 +1,98 @@
+#include "gpu/context.hpp"
+
+#include "gpu/nvrtc.hpp"
+#include "gpu/shared_library.hpp"
+
+namespace rngcount::gpu {
+namespace {
+
+constexpr std::size_t kept_modules = 64;
+
+struct Driver {
+  void* const library = dlopen("libcuda.so.1", RTLD_LAZY);
+  RNGCOUNT_IMPORT(library, cuGetErrorString);
+  RNGCOUNT_IMPORT(library, cuModuleLoadData);
+  RNGCOUNT_IMPORT(library, cuModuleUnload);
+  RNGCOUNT_IMPORT(library, cuModuleGetFunction);
+  RNGCOUNT_IMPORT(library, cuFuncSetAttribute);
+  RNGCOUNT_IMPORT(library, cuOccupancyMaxActiveBlocksPerMultiprocessor);
+  RNGCOUNT_IMPORT(library, cuLaunchKernel);
+};
+
+const Driver& driver() {
+  static const Driver functions;
+  return functions;
+}
+
+using gpu::check;
+
+void check(CUresult status, const char* doing) {
+  if (status == CUDA_SUCCESS) return;
+  const char* reason = nullptr;
+  const bool known = driver().cuGetErrorString(status, &reason) == CUDA_SUCCESS;
+  fail(doing, known ? reason : "unknown error");
+}
+
+}  // namespace
+
+Context::Context(Device opened) : device(std::move(opened)) {
+  bind();
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "starting");
+}
+
+Context::~Context() {
+  // These fail only after an error that has been reported already.
+  static_cast<void>(cudaSetDevice(device.ordinal));
+  unload_modules();
+  static_cast<void>(cudaStreamDestroy(stream));
+}
+
+void Context::bind() const { check(cudaSetDevice(device.ordinal), "starting"); }
+
+Function Context::precompiled(Symbol symbol, u32 threads, u32 shared_bytes) const {
+  bind();
+  Function function{nullptr, threads, shared_bytes};
+  check(cudaGetFuncBySymbol(&function.handle, symbol), "loading a kernel");
+  return function;
+}
+
+Function Context::compiled(const std::string& source, u32 threads, u32 shared_bytes) {
+  bind();
+  auto found = modules_.find(source);
+  if (found == modules_.end()) {
+    if (modules_.size() == kept_modules) unload_modules();
+    const std::string image = compile_module(source, device.architecture);
+    CUmodule module = nullptr;
+    check(driver().cuModuleLoadData(&module, image.data()), "loading a compiled expression");
+    found = modules_.emplace(source, module).first;
+  }
+  Function function{nullptr, threads, shared_bytes};
+  check(driver().cuModuleGetFunction(&function.handle, found->second, "kernel"),
+        "loading a kernel");
+  check(
+      driver().cuFuncSetAttribute(function.handle, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                  static_cast<int>(shared_bytes)),
+      "reserving shared memory");
+  return function;
+}
+
+u64 Context::resident_blocks(const Function& function) const {
+  int blocks = 0;
+  check(driver().cuOccupancyMaxActiveBlocksPerMultiprocessor(
+            &blocks, function.handle, static_cast<int>(function.threads), function.shared_bytes),
+        "sizing a launch");
+  return u64{device.multiprocessors} * static_cast<u64>(std::max(blocks, 1));
+}
+
+void Context::launch_raw(const Function& function, u32 blocks, u32 rows, void* arguments) const {
+  check(driver().cuLaunchKernel(function.handle, blocks, rows, 1, function.threads, 1, 1,
+                                function.shared_bytes, stream, &arguments, nullptr),
+        "launching a kernel");
+}
+
+void Context::unload_modules() {
+  for (const auto& [source, module] : modules_) static_cast<void>(driver().cuModuleUnload(module));
+  modules_.clear();
+}
+
+}  // namespace rngcount::gpu

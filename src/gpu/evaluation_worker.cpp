@@ -1,0 +1,166 @@
+// Evaluations, on the fast kernel or the reference one.
+#include <bit>
+
+#include "gpu/group_table.hpp"
+#include "gpu/kernels/sort_reduce.hpp"
+#include "gpu/launches.hpp"
+#include "gpu/program_source.hpp"
+#include "gpu/workers.hpp"
+
+namespace rngcount::gpu {
+namespace {
+
+constexpr u64 max_batch = u64{1} << 24;
+
+// The cells of Context::results. The counts follow them, and then the sums.
+enum Cell : std::size_t { hit_count, first_fault, slots_used, batch_count, first_count };
+
+class EvaluationWorker final : public Worker {
+ public:
+  EvaluationWorker(Context& context, const Job& job, const Evaluation& evaluation)
+      : context_(context),
+        job_(job),
+        step_(evaluation.step),
+        outputs_(step_.rows[0]),
+        reference_(job.kernel == Kernel::reference),
+        gait_(gait_of(source_for(job, step_.words, context.device), step_.words,
+                      low_half(step_.rows.size()))) {
+    if (needs_compiler(job)) {
+      const KernelSource source = reference_ ? reference_source(job, evaluation)
+                                             : fast_source(job, evaluation, context.device);
+      function_ = context.compiled(source.text, source.threads, source.shared_bytes);
+    } else {
+      const Symbol symbol =
+          with_generator(job.generator, []<class G>(G) { return reference_symbol<G>(); });
+      function_ = context.precompiled(symbol, job.block_threads);
+    }
+    if (!reference_) preload_starts(context, job, gait_);
+    if (outputs_.grouping && !reference_) groups_.emplace(context, evaluation.keys, valued());
+    upload_tables(reference_ ? evaluation.formula.graph : step_.graph);
+  }
+
+  Appetite appetite() const override {
+    // Grouping is slow at worst, and the first tile must be short at worst.
+    const u64 cost = sample_cost(step_) * (outputs_.grouping ? 32 : 1);
+    Appetite appetite = device_appetite(context_.device, cost);
+    if (groups_) appetite.least_size = std::max(appetite.least_size, groups_->least_tile_size());
+    if (!reference_) return appetite;
+
+    // The grid is the user's, so whole rows come first, and a narrow one leaves the device idle.
+    const u64 resident =
+        u64{context_.device.multiprocessors} * context_.device.threads_per_multiprocessor;
+    appetite.full_width = std::min(job_.lattice.streams, resident);
+    appetite.height = std::max<u64>(4096 / cost, 4);
+    appetite.first_size = appetite.full_width * appetite.height;
+    appetite.least_size = std::min<u64>(appetite.first_size, resident);
+    appetite.width_step = job_.block_threads;
+    if (outputs_.grouping) appetite.most_size = max_batch;
+    return appetite;
+  }
+
+  std::optional<Tally> run(const Tile& tile, const std::atomic<bool>& /*stop*/) override {
+    context_.bind();
+    for (;;) {
+      EvaluateArguments args = arguments(tile);
+      launch(tile, args);
+      const std::vector<u64> cells = download(args.hits.size, result_cells(), context_.stream);
+      Tally tally;
+      if (groups_) {
+        auto groups = groups_->read(args.groups, cells[slots_used]);
+        if (!groups) continue;
+        tally.groups = std::move(*groups);
+      } else if (outputs_.grouping) {
+        tally.groups = sort_and_reduce(args.batch.items, static_cast<int>(cells[batch_count]),
+                                       valued(), context_.stream);
+      }
+      auto hits = download_hits(context_, args.hits, cells[hit_count]);
+      if (!hits) return std::nullopt;
+      tally.hits = std::move(*hits);
+      read_totals(cells, tally);
+      if (outputs_.stored) {
+        tally.values = download(static_cast<const std::byte*>(args.values), value_bytes(tile),
+                                context_.stream);
+      }
+      return tally;
+    }
+  }
+
+ private:
+  bool valued() const { return outputs_.grouping && outputs_.grouping->value; }
+  std::size_t first_sum() const { return first_count + outputs_.counted.size(); }
+  std::size_t result_cells() const { return first_sum() + 2 * outputs_.summed.size(); }
+  std::size_t value_bytes(const Tile& tile) const {
+    return outputs_.stored ? tile.size() * size_of(step_.graph.type(*outputs_.stored)) : 0;
+  }
+
+  void upload_tables(const Graph& graph) {
+    std::vector<const u64*> pointers;
+    for (const auto& table : graph.tables()) {
+      pointers.push_back(table_memory_.emplace_back().upload<u64>(table->entries, context_.stream));
+    }
+    if (!pointers.empty())
+      tables_ = table_memory_.emplace_back().upload<const u64*>(pointers, context_.stream);
+  }
+
+  EvaluateArguments arguments(const Tile& tile) {
+    u64* const results = context_.results.zeroed<u64>(result_cells(), context_.stream);
+    const u64 hit_room = outputs_.listing ? max_tile_hits : 0;
+    EvaluateArguments args{};
+    args.lattice = job_.lattice;
+    args.tables = tables_;
+    args.counts = results + first_count;
+    args.sums = reinterpret_cast<Sum*>(results + first_sum());
+    args.first_fault = results + first_fault;
+    args.hits = {context_.hits.reserve<Pair>(hit_room), results + hit_count, hit_room};
+    args.whole = tile;
+    args.values = context_.values.reserve<std::byte>(value_bytes(tile));
+    if (groups_) {
+      args.groups = groups_->fresh(tile, results + slots_used);
+    } else if (outputs_.grouping) {
+      args.batch = {context_.bulk.reserve<Pair>(tile.size()), results + batch_count, tile.size()};
+    }
+    return args;
+  }
+
+  void launch(const Tile& tile, EvaluateArguments& args) {
+    if (reference_) {
+      args.lanes.streams = job_.streams;
+      args.lanes.tile = tile;
+      return context_.launch(function_, divide_up(tile.width(), function_.threads), args);
+    }
+    for_each_launch(context_, job_, tile, function_, gait_,
+                    [&](const Lanes& lanes, u64 blocks, u32) {
+                      args.lanes = lanes;
+                      context_.launch(function_, blocks, args);
+                    });
+  }
+
+  void read_totals(std::span<const u64> cells, Tally& tally) const {
+    const auto counts = cells.subspan(first_count, outputs_.counted.size());
+    tally.counts.assign(counts.begin(), counts.end());
+    for (std::size_t k = first_sum(); k < cells.size(); k += 2) {
+      tally.sums.push_back({std::bit_cast<double>(cells[k]), std::bit_cast<double>(cells[k + 1])});
+    }
+    if (cells[first_fault] != 0) tally.first_fault = ~cells[first_fault];
+  }
+
+  Context& context_;
+  const Job& job_;
+  const Step& step_;
+  const Outputs& outputs_;
+  bool reference_;
+  Gait gait_;
+  Function function_;
+  std::optional<GroupMemory> groups_;
+  std::vector<Buffer> table_memory_;
+  const u64* const* tables_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<Worker> evaluation_worker(Context& context, const Job& job,
+                                          const Evaluation& evaluation) {
+  return std::make_unique<EvaluationWorker>(context, job, evaluation);
+}
+
+}  // namespace rngcount::gpu

@@ -1,0 +1,48 @@
+#include "gpu/group_table.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace rngcount::gpu {
+
+GroupTable GroupMemory::fresh(const Tile& tile, u64* used) {
+  const bool direct = keys_.span < std::clamp(tile.size(), u64{1} << 16, max_keys);
+  last_slots_ = direct ? keys_.span + 1 : hashed_slots_ + 1;
+  return {context_.bulk.zeroed<u64>(columns_ * last_slots_, context_.stream), last_slots_,
+          keys_.first, direct ? nullptr : used};
+}
+
+std::optional<std::vector<Group>> GroupMemory::read(const GroupTable& table, u64 used) {
+  const bool hashed = table.used != nullptr;
+  if (used > hashed_slots_ / 2) {
+    if (hashed_slots_ / 2 >= max_keys) refuse_too_many_keys();
+    hashed_slots_ = std::min(8 * hashed_slots_, 2 * max_keys);
+    return std::nullopt;
+  }
+  const bool valued = columns_ == GroupTable::columns;
+  std::vector<u64> cells =
+      download(table.cells, (hashed || valued ? columns_ : 1) * table.slots, context_.stream);
+  const GroupTable copy{cells.data(), table.slots, table.first_key, nullptr};
+  const auto real = [](u64 bits) { return std::bit_cast<double>(bits); };
+
+  std::vector<Group> groups;
+  groups.reserve(table.slots -
+                 static_cast<u64>(std::count(cells.data(), cells.data() + table.slots, 0)));
+  for (u64 slot = 0; slot < table.slots; ++slot) {
+    const auto cell = [&](GroupTable::Column column) { return *copy.cell(column, slot); };
+    if (cell(GroupTable::count) == 0) continue;
+    Group& group = groups.emplace_back();
+    group.key = hashed ? GroupTable::key_of(cell(GroupTable::tag))
+                       : table.first_key + static_cast<i64>(slot);
+    group.count = cell(GroupTable::count);
+    if (!valued) continue;
+    group.nans = cell(GroupTable::nans);
+    group.sum = {real(cell(GroupTable::sum_high)), real(cell(GroupTable::sum_low))};
+    group.min = real(GroupTable::bits(~cell(GroupTable::min)));
+    group.max = real(GroupTable::bits(cell(GroupTable::max)));
+  }
+  if (hashed) std::ranges::sort(groups, {}, &Group::key);
+  return groups;
+}
+
+}  // namespace rngcount::gpu

@@ -1,0 +1,80 @@
+// The kernel round a compiled Step. `gpu/program_source.cpp` writes the Program.
+#pragma once
+
+#include "expr/arithmetic.hpp"
+#include "gpu/kernels/groups.cuh"
+#include "gpu/kernels/sink.cuh"
+#include "gpu/kernels/walk.cuh"
+
+namespace rngcount::gpu {
+
+// A Program has the constants rows, words, counted, summed, takes_groups and branches, and
+//   passes(words)                  false if the step's filter rules it out
+//   run(words, place, live, sink)  the step's outputs; bit k of `live` is set if row k counts
+template <class Program, class Groups>
+struct Evaluator : Sink<Program, u32, Groups> {
+  static constexpr int rows = Program::rows;
+  static constexpr bool takes_groups = Program::takes_groups;
+
+  template <class Source>
+  RNGCOUNT_DEVICE void group(Source& source, Place at) {
+    constexpr int steps = Source::group_steps;
+    typename Source::Raw raw[steps * Program::words + 1];
+    source.group(raw);
+    u32 words[steps * Program::words + 1];
+#pragma unroll
+    for (int k = 0; k < steps * Program::words; ++k) words[k] = raw[k].exact();
+    bool any = false;
+#pragma unroll
+    for (int k = 0; k < steps; ++k) any |= Program::passes(words + k * Program::words);
+
+    const auto run_steps = [&] {
+      if (!any) return;
+#pragma unroll
+      for (int k = 0; k < steps; ++k) {
+        const u32* const own = words + k * Program::words;
+        if (Program::passes(own)) Program::run(own, {at.stream, at.row + k * rows}, ~0U, *this);
+      }
+    };
+    if constexpr (Program::branches) {
+      together(run_steps);
+    } else {
+      run_steps();
+    }
+  }
+
+  template <class Raw>
+  RNGCOUNT_DEVICE void single_step(const Raw* raw, Place at) {
+    u32 words[Program::words + 1];
+#pragma unroll
+    for (int k = 0; k < Program::words; ++k) words[k] = raw[k].exact();
+    u32 live = 0;
+#pragma unroll
+    for (int k = 0; k < rows; ++k) {
+      live |= u32{this->args.lanes.tile.contains({at.stream, at.row + k})} << k;
+    }
+    together([&] {
+      if (Program::passes(words)) Program::run(words, at, live, *this);
+    });
+  }
+};
+
+template <class Program, class Source, class Groups>
+RNGCOUNT_DEVICE void evaluate(const EvaluateArguments& args) {
+  Evaluator<Program, Groups> evaluator{{args}};
+  walk<Source>(args.lanes, evaluator);
+#pragma unroll
+  for (int k = 0; k < Program::counted; ++k) add_warp_counts(args.counts + k, evaluator.counts[k]);
+#pragma unroll
+  for (int k = 0; k < Program::summed; ++k) {
+    Sum sum = evaluator.sums[k];
+    for (int by = 16; by > 0; by /= 2) {
+      sum.add(
+          Sum{__shfl_xor_sync(all_lanes, sum.high, by), __shfl_xor_sync(all_lanes, sum.low, by)});
+    }
+    if (threadIdx.x % 32 == 0) evaluator.add_sum(k, sum);
+  }
+  evaluator.groups.finish();
+}
+
+}  // namespace rngcount::gpu

@@ -1,0 +1,40 @@
+// The plain cuRAND program: one thread to a stream, `curand_init`, a grid-stride loop over cuRAND's
+// own calls, and `atomicAdd`. It shares no generator code with the fast kernels, which it checks.
+#pragma once
+
+#include <curand_kernel.h>
+
+#include "gpu/kernels/sink.cuh"
+
+namespace rngcount::gpu {
+
+// The program's `sample(state, place, live, sink)` makes one sample's draws, and gives the sink its
+// outputs if `live`. A tile that starts on a cached normal starts a row early, to cache it.
+template <class State, class Program>
+RNGCOUNT_DEVICE void reference(const EvaluateArguments& args) {
+  const Streams& streams = args.lanes.streams;
+  const Tile& tile = args.lanes.tile;
+  const u64 thread = tile.stream_begin + u64{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (thread >= tile.stream_end) return;
+
+  const u64 step = tile.row_begin / Program::rows;
+  State state;
+  curand_init(streams.seed_of(thread), streams.subsequence_of(thread),
+              streams.offset + step * Program::words, &state);
+
+  Sink<Program, u64, StoredGroups> sink{args};
+  for (u64 row = step * Program::rows; row < tile.row_end; ++row) {
+    Program::sample(&state, {thread, row}, Program::rows == 1 || row >= tile.row_begin, sink);
+    sink.pause();
+  }
+  for (int k = 0; k < Program::counted; ++k) atomic_add(args.counts + k, sink.counts[k]);
+  for (int k = 0; k < Program::summed; ++k) sink.add_sum(k, sink.sums[k]);
+}
+
+// One draw as both a word and a uniform. MRG32k3a's uniform does not follow from its word.
+template <class State>
+RNGCOUNT_DEVICE unsigned peek_word(State state) {
+  return curand(&state);
+}
+
+}  // namespace rngcount::gpu

@@ -1,0 +1,46 @@
+// The loop that every word-wise kernel shares: one thread takes one lane through its steps.
+#pragma once
+
+#include "gpu/kernels/sources.cuh"
+
+namespace rngcount::gpu {
+
+// A visitor has:
+//   rows                      the rows in a step
+//   takes_groups              false to see single steps only
+//   group(source, place)      takes the source's next group, all of whose rows are in the tile
+//   single_step(raw, place)   one step, which may have a row outside the tile
+//   pause()                   called at least once in 2048 steps, and after the last
+template <class Source, class Visitor>
+RNGCOUNT_DEVICE void walk(const Lanes& lanes, Visitor& visitor) {
+  constexpr u32 group_steps = Source::group_steps;
+  constexpr u64 rows = Visitor::rows;
+  const u32 lane = thread_id();
+  if (lane >= lanes.count) return;
+
+  Source source(lanes, lane);
+  const u64 stream = lanes.stream(lane);
+  u64 step = lanes.begin(lane);
+  const u64 end = step + lanes.steps(lane);
+  const u64 whole_end = min(end, lanes.tile.row_end / rows);
+  while (step < end) {
+    const u32 whole = step * rows < lanes.tile.row_begin ? 0 : low_half(whole_end - step);
+    const u32 groups =
+        Visitor::takes_groups ? source.groups_ahead(step, min(whole, 2048) / group_steps) : 0;
+    if constexpr (Visitor::takes_groups) {
+#pragma unroll 1
+      for (u32 group = 0; group < groups; ++group) {
+        visitor.group(source, {stream, (step + group * group_steps) * rows});
+      }
+    }
+    step += groups * group_steps;
+    if (groups == 0) {
+      typename Source::Raw raw[Source::words + 1];
+      source.step(step, raw);
+      visitor.single_step(raw, {stream, step++ * rows});
+    }
+    visitor.pause();
+  }
+}
+
+}  // namespace rngcount::gpu

@@ -1,0 +1,37 @@
+// Cutting a tile into launches that fill the device, and setting their lanes up.
+#pragma once
+
+#include <functional>
+
+#include "gpu/context.hpp"
+#include "gpu/kernels/arguments.hpp"
+
+namespace rngcount::gpu {
+
+// How a kernel's threads take their lanes.
+struct Gait {
+  enum class Start { none, block_terms, states };
+
+  Start start = Start::none;
+  u32 step_words = 1;
+  u32 step_rows = 1;
+  u32 thread_lanes = 1;
+  u32 step_multiple = 4;   // of a segment; 4 keeps the lanes of a warp in step with Philox's blocks
+  bool by_blocks = false;  // the Philox filter: a step is a block, and a segment a row of the grid
+};
+
+// The source that suits the job's streams on this device, and how `walk` takes it.
+SourceKind source_for(const Job& job, u32 step_words, const Device& device);
+Gait gait_of(SourceKind source, u32 step_words, u32 step_rows);
+
+// Loads the kernels that set lanes up, so that the first tile does not wait for them.
+void preload_starts(const Context& context, const Job& job, const Gait& gait);
+
+// Calls `launch(lanes, blocks, grid_rows)` for parts that make up the tile.
+void for_each_launch(Context& context, const Job& job, const Tile& tile, const Function& function,
+                     const Gait& gait, const std::function<void(const Lanes&, u64, u32)>& launch);
+
+// What a kernel that keeps the whole device busy wants. `cost` is 1 for a scan.
+Appetite device_appetite(const Device& device, u64 cost);
+
+}  // namespace rngcount::gpu

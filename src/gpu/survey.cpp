@@ -1,0 +1,73 @@
+// Which GPUs there are.
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "gpu/backend.hpp"
+#include "gpu/check.hpp"
+#include "support/error.hpp"
+
+namespace rngcount::gpu {
+namespace {
+
+std::string version_text(int version) {
+  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
+}
+
+std::string problem_of(cudaError_t status) {
+  if (status == cudaErrorInsufficientDriver) {
+    int driver = 0;
+    check(cudaDriverGetVersion(&driver), "asking for the driver's version");
+    if (driver == 0) return "no NVIDIA driver is installed";
+    return fmt::format("the driver supports CUDA {}, but this build needs {} (update the driver)",
+                       version_text(driver), built_with());
+  }
+  if (status == cudaErrorNoDevice && std::getenv("CUDA_VISIBLE_DEVICES") != nullptr) {
+    return "CUDA sees no device (check CUDA_VISIBLE_DEVICES)";
+  }
+  return fmt::format("CUDA says: {}", cudaGetErrorString(status));
+}
+
+Device describe(int ordinal) {
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, ordinal), "describing a device");
+  int ratio = 0;
+  check(cudaDeviceGetAttribute(&ratio, cudaDevAttrSingleToDoublePrecisionPerfRatio, ordinal),
+        "describing a device");
+  return {ordinal,
+          properties.name,
+          10 * properties.major + properties.minor,
+          static_cast<u32>(properties.multiProcessorCount),
+          static_cast<u32>(properties.maxThreadsPerMultiProcessor),
+          properties.sharedMemPerBlockOptin,
+          properties.totalGlobalMem,
+          ratio == 2};
+}
+
+Survey look() {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status != cudaSuccess) return {{}, problem_of(status)};
+  Survey found;
+  for (int ordinal = 0; ordinal < count; ++ordinal) found.devices.push_back(describe(ordinal));
+  return found;
+}
+
+}  // namespace
+
+std::string built_with() { return version_text(CUDART_VERSION); }
+
+bool may_be_present() {
+  // The loaded driver, its device file, WSL 2's and Jetson's.
+  for (const char* path : {"/proc/driver/nvidia", "/dev/nvidiactl", "/dev/dxg", "/dev/nvmap"}) {
+    if (access(path, F_OK) == 0) return true;
+  }
+  return false;
+}
+
+const Survey& survey() {
+  static const Survey found = look();
+  return found;
+}
+
+}  // namespace rngcount::gpu

@@ -1,0 +1,218 @@
+#include "gpu/backend.hpp"
+
+#include <cstdlib>
+#include <iostream>
+#include <random>
+
+#include "common/backend_checks.hpp"
+#include "common/catch.hpp"
+#include "cpu/backend.hpp"
+#include "expr/random_expression.hpp"
+#include "gpu/formulas.hpp"
+#include "job/bins.hpp"
+#include "run/crew.hpp"
+
+namespace rngcount::test {
+namespace {
+
+// The first GPU, as a card with fast FP64 and as one without; and the CPU.
+struct Rig {
+  std::array<std::unique_ptr<Backend>, 3> backends;
+
+  Rig() {
+    if (gpu::survey().devices.empty()) {
+      std::cout << "SKIPPED, for want of a GPU: " << gpu::survey().problem << std::endl;
+      std::_Exit(77);
+    }
+    gpu::Device device = gpu::survey().devices[0];
+    device.fast_fp64 = true;
+    backends[0] = gpu::open(device);
+    device.fast_fp64 = false;
+    backends[1] = gpu::open(device);
+    backends[2] = cpu::open(cpu::available_cores(), cpu::targets()[0]);
+  }
+
+  enum Which { fp64, integer, host };
+
+  Tally run(Which which, const Job& job, const Tile& tile) const {
+    Ledger ledger{{tile}, {}};
+    Crew(job, std::span(backends).subspan(which, 1)).run(ledger);
+    return ledger.tally;
+  }
+};
+
+struct Shape {
+  Job job;
+  Tile tile;
+};
+
+// A tile of about `size` places, often at a carry of either half of Philox's counter.
+Shape random_shape(std::mt19937_64& random, int turn, u64 size) {
+  const auto one_of = [&](std::initializer_list<u64> values) {
+    return values.begin()[random() % values.size()];
+  };
+  const u64 streams = one_of({1, 7, 33, 231, 1000, 12288, 70001, 1 << 20, 5'000'003});
+  const u64 rows = size / streams + random() % 7;
+  Job job;
+  job.generator = static_cast<Generator>(turn % 3);
+  job.streams = {random(), one_of({0, 0, (u64{1} << 32) - streams / 2, random() >> 20}),
+                 one_of({0, random() % 4, (u64{1} << 34) - rows / 2, random() >> 2}),
+                 random() % 5 == 0};
+  job.lattice.streams = streams;
+  job.block_threads = low_half(one_of({1024, 33, 64, 256}));
+  const u64 first_row = one_of({0, 1, random() % 1000});
+  return {job, {one_of({0, 0, random() % streams}), streams, first_row, first_row + rows}};
+}
+
+std::string describe(const Shape& shape) {
+  const Streams& streams = shape.job.streams;
+  return fmt::format("{} seed {}{} subsequence {} offset {}, streams {}..{}, rows {}..{}",
+                     name(shape.job.generator), streams.seed, streams.seed_per_stream ? "+t" : "",
+                     streams.subsequence, streams.offset, shape.tile.stream_begin,
+                     shape.tile.stream_end, shape.tile.row_begin, shape.tile.row_end);
+}
+
+void check_same_groups(const std::vector<Group>& a, const std::vector<Group>& b) {
+  const auto same = [](const Group& x, const Group& y) {
+    const double size = static_cast<double>(x.count) * std::max(std::abs(x.min), std::abs(x.max));
+    return x.key == y.key && x.count == y.count && x.nans == y.nans &&
+           Value(x.min) == Value(y.min) && Value(x.max) == Value(y.max) &&
+           (x.sum.value() == y.sum.value() ||
+            std::abs(x.sum.value() - y.sum.value()) <= 1e-12 * size);
+  };
+  CHECK(!a.empty());
+  CHECK(std::ranges::equal(a, b, same));
+}
+
+}  // namespace
+
+TEST_CASE("scans of small tiles equal cuRAND's words, on both arithmetic paths", "[sanitize]") {
+  const Rig rig;
+  CHECK(check_scans({rig.backends[0].get(), rig.backends[1].get()}, 1, 300) == "");
+}
+
+TEST_CASE("every kind of output equals the interpreter's, on both arithmetic paths") {
+  const Rig rig;
+  CHECK(check_evaluations({rig.backends[0].get()}, 2, 24) == "");
+  CHECK(check_evaluations({rig.backends[1].get()}, 3, 12) == "");
+}
+
+TEST_CASE("scans of tiles that fill the device list and count what the CPU does") {
+  const Rig rig;
+  std::mt19937_64 random(4);
+  for (int turn = 0; turn < 120; ++turn) {
+    Shape shape = random_shape(random, turn, 300'000'000);
+    const bool rare = turn % 4 != 3;
+    Scan scan{{}, rare};
+    for (u64 sets = rare ? 1 + random() % 4 : 1 + random() % 6; sets > 0; --sets) {
+      const u64 size = 1 + random() % (rare ? Bins::rare_words / 4 : u64{1} << 31);
+      const u64 first =
+          random() % 3 == 0 ? (u64{1} << 32) - size : random() % ((u64{1} << 32) - size);
+      scan.sets.push_back({{first, first + size - 1}});
+    }
+    shape.job.question = scan;
+    INFO(describe(shape));
+    const Tally expected = rig.run(Rig::host, shape.job, shape.tile);
+    for (const auto path : {Rig::fp64, Rig::integer}) {
+      const Tally found = rig.run(path, shape.job, shape.tile);
+      CHECK(found.counts == expected.counts);
+      CHECK((found.hits == expected.hits));
+    }
+  }
+}
+
+TEST_CASE("the fast scan equals the reference kernel") {
+  const Rig rig;
+  std::mt19937_64 random(5);
+  for (int turn = 0; turn < 36; ++turn) {
+    Shape shape = random_shape(random, turn, 1);
+    shape.tile.row_end += std::min<u64>(300'000'000 / shape.tile.width(), 500'000);
+    const bool rare = turn % 2 == 0;
+    const u64 last = raw_words(shape.job.generator).last;
+    const bool mrg = shape.job.generator == Generator::mrg32k3a;
+    shape.job.question =
+        Scan{{{rare ? Range{last - 127, last} : Range{0, mrg ? 2147483671U : 2147483776U}}}};
+    Job reference = shape.job;
+    reference.kernel = Kernel::reference;
+    reference.block_threads = shape.job.block_threads = rare ? shape.job.block_threads : 33;
+    reference.question = lower(formula_for(Ask::count, {.where = rare ? "u == 1" : "u <= 0.5f"}),
+                               shape.job.generator);
+    INFO(describe(shape));
+    CHECK(rig.run(Rig::fp64, shape.job, shape.tile).counts ==
+          rig.run(Rig::fp64, reference, shape.tile).counts);
+  }
+}
+
+TEST_CASE("mixed draws and normals are cuRAND's own, bit for bit") {
+  const Rig rig;
+  std::mt19937_64 random(6);
+  int turn = 0;
+  for (const char* value :
+       {"z", "z", "z", "float a = curand_normal(); w + u + d + z + a * curand_normal()",
+        "w + u * z", "d + z + w"}) {
+    Shape shape = random_shape(random, turn++, 2'000'000);
+    shape.tile.row_begin |= 1;
+    shape.tile.row_end += 2;
+    shape.tile.stream_end = std::min(shape.tile.stream_end, shape.tile.stream_begin + 50'000);
+    shape.job.question = lower(formula_for(Ask::store, {.value = value}), shape.job.generator);
+    Job reference = shape.job;
+    reference.kernel = Kernel::reference;
+    const std::atomic<bool> never = false;
+    const auto values = [&](const Job& job) {
+      return rig.backends[0]->workers(job)[0]->run(shape.tile, never).value().values;
+    };
+    INFO(value << ": " << describe(shape));
+    CHECK((values(shape.job) == values(reference)));
+  }
+}
+
+TEST_CASE("groups are the same from both kernels and the CPU") {
+  const Rig rig;
+  std::mt19937_64 random(7);
+  int turn = 0;
+  for (const Source& source :
+       {Source{.key = "w % 101", .value = "u < 0.01f ? NAN : 0.1 + u"},
+        Source{.key = "(int)(w >> 12) - 5000"},
+        Source{.where = "w & 1", .key = "(long)(w % 70001) << 47", .value = "-0.0 * u"}}) {
+    Shape shape = random_shape(random, turn++, 20'000'000);
+    shape.job.question = lower(formula_for(Ask::group, source), shape.job.generator);
+    INFO(*source.key << ": " << describe(shape));
+    const Tally expected = rig.run(Rig::host, shape.job, shape.tile);
+    check_same_groups(expected.groups, rig.run(Rig::fp64, shape.job, shape.tile).groups);
+    shape.job.kernel = Kernel::reference;
+    shape.tile.row_end = std::min(shape.tile.row_end, shape.tile.row_begin + 100'000);
+    check_same_groups(rig.run(Rig::host, shape.job, shape.tile).groups,
+                      rig.run(Rig::fp64, shape.job, shape.tile).groups);
+  }
+}
+
+TEST_CASE("random expressions give the same bits as on the CPU") {
+  const Rig rig;
+  RandomExpressions expressions(8, {.integer_names = {"w", "t"}});
+  for (int batch = 0; batch < 8; ++batch) {
+    // Each expression's bits go into a count of their own, so one kernel tries many.
+    Program all = compile({.value = "w + u + d"});
+    Outputs outputs;
+    std::vector<std::string> texts;
+    while (texts.size() < 40) {
+      const std::string& text = texts.emplace_back(expressions.value());
+      const Program one =
+          compile({.value = fmt::format("auto both = u + d; auto x = {}; uint64_t bits = "
+                                        "__double_as_longlong((double)x) + (uint64_t)(long)x; "
+                                        "(bits ^ bits >> 31) * 0x9E3779B97F4A7C15ul >> 63 != 0",
+                                        text)});
+      outputs.counted.push_back(all.graph.import(one.graph, std::array{*one.value})[0]);
+    }
+    Job job{static_cast<Generator>(batch % 3), {.seed = 9}, {.streams = 256}};
+    job.question = lower(formula_of(all, outputs), job.generator);
+    const Tile tile{0, 256, 0, 1000};
+    const std::vector<u64> expected = rig.run(Rig::host, job, tile).counts;
+    const std::vector<u64> found = rig.run(Rig::fp64, job, tile).counts;
+    for (std::size_t k = 0; k < texts.size(); ++k) {
+      INFO(texts[k]);
+      CHECK(found.at(k) == expected.at(k));
+    }
+  }
+}
+
+}  // namespace rngcount::test

@@ -1,0 +1,73 @@
+// Compiling needs no GPU, so this much of the generated code is checked everywhere.
+#include "gpu/nvrtc.hpp"
+
+#include "common/catch.hpp"
+#include "gpu/formulas.hpp"
+#include "gpu/program_source.hpp"
+
+namespace rngcount::test {
+namespace {
+
+struct Case {
+  Ask ask;
+  Source source;
+  Generator generator;
+  u64 offset;
+};
+
+std::vector<Case> cases() {
+  const auto table = std::make_shared<Table>(Table{"k", Type::f64, std::vector<u64>(100)});
+  return {{Ask::count,
+           {.where = "float x = curand_uniform(); x * x + u * u <= 1"},
+           Generator::philox,
+           1},
+          {Ask::list, {.where = "z > 5", .value = "z"}, Generator::xorwow, 0},
+          {Ask::store, {.value = "w + u + d + i + t"}, Generator::mrg32k3a, 0},
+          {Ask::group,
+           {.key = "w % 7", .value = "k[w >> 25]", .tables = {table}},
+           Generator::philox,
+           0},
+          {Ask::group, {.key = "(long)w * i"}, Generator::xorwow, 0},
+          {Ask::sum, {.value = "i * 0.5"}, Generator::philox, 0}};
+}
+
+Job job_for(const Case& each) {
+  const Lattice lattice{.streams = 12288};
+  return {each.generator,
+          {.offset = each.offset},
+          lattice,
+          lower(formula_for(each.ask, each.source), each.generator)};
+}
+
+bool is_machine_code(const std::string& image) { return image.starts_with("\177ELF"); }
+
+}  // namespace
+
+TEST_CASE("every kind of fast kernel compiles, for a compute card and for a small one") {
+  gpu::Device device{.architecture = 90, .shared_memory = 227 << 10, .fast_fp64 = true};
+  for (const Case& each : cases()) {
+    const Job job = job_for(each);
+    const gpu::KernelSource source =
+        gpu::fast_source(job, std::get<Evaluation>(job.question), device);
+    CHECK(source.shared_bytes <= device.shared_memory);
+    CHECK(is_machine_code(gpu::compile_module(source.text, device.architecture)));
+    device = device.fast_fp64
+                 ? gpu::Device{.architecture = 75, .shared_memory = 64 << 10}
+                 : gpu::Device{.architecture = 90, .shared_memory = 227 << 10, .fast_fp64 = true};
+  }
+}
+
+TEST_CASE("the reference kernel compiles against cuRAND's headers") {
+  const Job job = job_for(cases()[2]);
+  const std::string source = gpu::reference_source(job, std::get<Evaluation>(job.question)).text;
+  CHECK_THAT(source, mentions("curand_uniform_double(state)"));
+  CHECK(is_machine_code(gpu::compile_module(source, 80)));
+}
+
+TEST_CASE("a card newer than the compiler gets PTX") {
+  const Job job = job_for(cases()[5]);
+  const std::string source = gpu::fast_source(job, std::get<Evaluation>(job.question), {}).text;
+  CHECK_THAT(gpu::compile_module(source, 9990), mentions(".entry kernel"));
+}
+
+}  // namespace rngcount::test
