@@ -1,0 +1,59 @@
+// The one scheduler. It cuts tiles to each worker's pace, runs them, and adds the tallies.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "job/backend.hpp"
+#include "run/region.hpp"
+
+namespace rngcount {
+
+// A run at any moment: `tally` is the answer for all that is not in `todo`.
+struct Ledger {
+  Region todo;
+  Tally tally;
+};
+
+struct Pulse {
+  u64 samples_done = 0;  // in this run
+  u64 hits = 0;
+  std::function<Ledger()> snapshot;
+};
+
+struct RunHooks {
+  // Keep only this many hits, the first. The run ends once no earlier one can turn up.
+  std::optional<u64> hit_limit;
+
+  // Takes each tile's Tally::values, from any thread.
+  std::function<void(const Tile&, std::span<const std::byte>)> on_values;
+
+  // Called on the caller's thread, some twenty times a second. What it throws ends the run.
+  std::function<void(const Pulse&)> on_pulse;
+};
+
+// A worker, and the size of tile that takes it the time it likes.
+struct Hand {
+  std::unique_ptr<Worker> worker;
+  double budget = 0;
+  double ceiling = HUGE_VAL;  // it had too many hits in a larger tile
+};
+
+class Crew {
+ public:
+  // The job must outlive the crew.
+  Crew(const Job& job, std::span<const std::unique_ptr<Backend>> backends);
+
+  // Works until nothing is left that matters, or the process is interrupted. After a fault, only
+  // earlier samples matter. Hits end up sorted. A worker that fails is dropped with a warning, and
+  // its tile goes to another; the last one's Failure is thrown. The ledger holds even then.
+  void run(Ledger& ledger, const RunHooks& hooks = {});
+
+  const Job& job() const { return job_; }
+
+ private:
+  const Job& job_;
+  std::vector<Hand> hands_;
+};
+
+}  // namespace rngcount

@@ -1,0 +1,38 @@
+#include "run/interrupt.hpp"
+
+#include <unistd.h>
+
+#include <atomic>
+#include <chrono>
+#include <csignal>
+
+#include "support/error.hpp"
+
+namespace rngcount {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+std::atomic<Clock::time_point> first_signal{};
+
+// Launchers such as `timeout` and `mpirun` deliver one request twice, hence the second's grace.
+void on_signal(int /*signal*/) {
+  const Clock::time_point now = Clock::now();
+  Clock::time_point first{};
+  if (first_signal.compare_exchange_strong(first, now)) return;
+  if (now - first > std::chrono::seconds(1)) _exit(static_cast<int>(Exit::interrupted));
+}
+
+}  // namespace
+
+void catch_interrupts() {
+  struct sigaction action {};
+  action.sa_handler = on_signal;
+  action.sa_flags = SA_RESTART;
+  sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
+}
+
+bool interrupted() { return first_signal.load() != Clock::time_point{}; }
+
+}  // namespace rngcount

@@ -1,0 +1,14 @@
+// Ctrl-C and SIGTERM, as a request to stop and report.
+#pragma once
+
+namespace rngcount {
+
+// From now on the first signal only sets the flag. Another, over a second later, ends the process.
+void catch_interrupts();
+
+bool interrupted();
+
+// Thrown where an interrupted step has nothing worth reporting.
+struct Interrupted {};
+
+}  // namespace rngcount

@@ -1,0 +1,133 @@
+#include "run/machine.hpp"
+
+#include <algorithm>
+
+#include "cpu/backend.hpp"
+#include "gpu/backend.hpp"
+#include "support/error.hpp"
+#include "support/stopwatch.hpp"
+
+namespace rngcount {
+namespace {
+
+// Measured on an H100. Other cards are slower, but any card beats a CPU once it has started.
+constexpr double cuda_start_seconds = 0.3;
+constexpr double compile_seconds = 0.2;
+constexpr double launch_seconds = 1e-4;
+constexpr double cores_per_gpu = 400;
+
+std::vector<gpu::Device> chosen_devices(const RunOptions& options) {
+  const std::vector<gpu::Device>& all = gpu::survey().devices;
+  if (options.all_devices) return all;
+  if (options.devices.empty()) return {all.at(0)};
+  std::vector<gpu::Device> chosen;
+  for (const int ordinal : options.devices) {
+    if (static_cast<std::size_t>(ordinal) >= all.size()) {
+      throw UsageError("--device {}: the last GPU is {}; `rngcount devices` lists them", ordinal,
+                       all.size() - 1);
+    }
+    chosen.push_back(all[static_cast<std::size_t>(ordinal)]);
+  }
+  return chosen;
+}
+
+}  // namespace
+
+std::string math_name(Side side, Math math) {
+  if (math == Math::exact) return "exact";
+  return side == Side::cpu ? cpu::math_library() : "CUDA " + gpu::compiler().version;
+}
+
+unsigned Machine::threads() const {
+  return options_.jobs ? *options_.jobs : cpu::available_cores();
+}
+
+std::string Machine::obstacle(const Demand& demand) {
+  const Stopwatch clock;
+  std::string problem = gpu::survey().problem;
+  driver_started_ = problem.empty();
+  if (problem.empty() && (demand.compilations != 0 || demand.math != Math::exact))
+    problem = gpu::compiler().problem;
+  startup_seconds_ += clock.seconds();
+  return problem;
+}
+
+bool Machine::cpu_is_sooner(const Demand& demand) const {
+  const bool started = !opened_[static_cast<std::size_t>(Side::gpu)].empty();
+  const double start = started           ? launch_seconds
+                       : driver_started_ ? cuda_start_seconds / 2
+                                         : cuda_start_seconds;
+  return rough_seconds(Side::cpu, demand) <= start + rough_seconds(Side::gpu, demand);
+}
+
+double Machine::rough_seconds(Side side, const Demand& demand) const {
+  if (side == Side::gpu) {
+    return static_cast<double>(demand.compilations) * compile_seconds +
+           demand.core_seconds / cores_per_gpu;
+  }
+  return demand.core_seconds /
+         (options_.jobs ? std::min(threads(), cpu::available_cores()) : threads());
+}
+
+Choice Machine::choose(BackendChoice asked, const Demand& demand) {
+  constexpr const char* hardware = "hardware approximations such as __logf need a GPU";
+  if (asked == BackendChoice::cpu) {
+    if (demand.math == Math::hardware)
+      throw UsageError("{}; use --backend gpu, or logf and its kin", hardware);
+    return {};
+  }
+  const bool insists =
+      asked == BackendChoice::gpu || options_.all_devices || !options_.devices.empty();
+  const bool prefers = insists || demand.math != Math::exact || demand.kernel == Kernel::reference;
+  if (!prefers && gpu::may_be_present() && cpu_is_sooner(demand)) {
+    return {Side::cpu, "the CPU finishes this before a GPU could start"};
+  }
+  const std::string problem = obstacle(demand);
+  if (problem.empty()) return {Side::gpu, {}};
+  if (insists) throw Failure("no GPU can run this: {}; use --backend cpu", problem);
+  if (demand.math == Math::hardware)
+    throw UsageError("{}, but {}; use logf and its kin", hardware, problem);
+  return {Side::cpu, problem};
+}
+
+std::vector<std::unique_ptr<Backend>> Machine::open(Side side) {
+  std::vector<std::unique_ptr<Backend>> opened;
+  if (side == Side::cpu) {
+    opened.push_back(cpu::open(Machine::threads(), cpu::targets().front()));
+  } else {
+    for (const gpu::Device& device : chosen_devices(options_)) opened.push_back(gpu::open(device));
+  }
+  return opened;
+}
+
+std::span<const std::unique_ptr<Backend>> Machine::backends(Side side) {
+  auto& opened = opened_.at(static_cast<std::size_t>(side));
+  if (opened.empty()) {
+    const Stopwatch clock;
+    opened = open(side);
+    startup_seconds_ += clock.seconds();
+  }
+  return opened;
+}
+
+std::string Machine::description(Side side) {
+  std::vector<std::pair<std::string, int>> kinds;
+  for (const auto& backend : backends(side)) {
+    const std::string text = backend->description();
+    auto kind = std::ranges::find(kinds, text, &std::pair<std::string, int>::first);
+    if (kind == kinds.end()) kind = kinds.insert(kind, {text, 0});
+    ++kind->second;
+  }
+  std::string text;
+  for (const auto& [kind, count] : kinds) {
+    text += (text.empty() ? "" : " + ") + (count > 1 ? fmt::format("{} x {}", count, kind) : kind);
+  }
+  return text;
+}
+
+std::optional<Grid> Machine::torch_grid() {
+  if (!obstacle({}).empty()) return std::nullopt;
+  return gpu::torch_grid_of(chosen_devices(options_).at(0));
+}
+
+}  // namespace rngcount

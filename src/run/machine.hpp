@@ -1,0 +1,72 @@
+// The back ends that this process can use, opened on first need, and the choice between them.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "expr/ops.hpp"
+#include "job/backend.hpp"
+#include "rng/layout.hpp"
+#include "run/options.hpp"
+
+namespace rngcount {
+
+enum class Side { gpu, cpu };
+constexpr auto names_of(Side) { return names("gpu", "cpu"); }
+
+// What decides where some work should run.
+struct Demand {
+  double core_seconds = 0;  // on one CPU core, for all the work that will follow this choice
+  Math math = Math::exact;
+  Kernel kernel = Kernel::fast;
+  u64 compilations = 0;  // of kernels, were it to run on a GPU
+};
+
+struct Choice {
+  Side side = Side::cpu;
+  std::string reason;  // why `auto` passed over the GPU, if it did
+};
+
+// "exact", or the name and version of the library whose last bits a result depends on.
+std::string math_name(Side side, Math math);
+
+class Machine {
+ public:
+  explicit Machine(RunOptions options) : options_(std::move(options)) {}
+  virtual ~Machine() = default;
+
+  // Makes no CUDA call if the CPU will do. Throws if what was asked for is impossible.
+  Choice choose(BackendChoice asked, const Demand& demand);
+
+  std::span<const std::unique_ptr<Backend>> backends(Side side);
+  std::string description(Side side);
+
+  // How long the work would take once started, within a small factor.
+  double rough_seconds(Side side, const Demand& demand) const;
+
+  // The grid that PyTorch would launch on the first GPU, if there is one.
+  std::optional<Grid> torch_grid();
+
+  // The seconds spent on starting devices since the last call.
+  double take_startup_seconds() { return std::exchange(startup_seconds_, 0); }
+
+  // Of the CPU, in all.
+  virtual unsigned threads() const;
+
+ protected:
+  virtual std::vector<std::unique_ptr<Backend>> open(Side side);
+
+ private:
+  // Why the work cannot run on a GPU, or "".
+  std::string obstacle(const Demand& demand);
+  bool cpu_is_sooner(const Demand& demand) const;
+
+  RunOptions options_;
+  std::array<std::vector<std::unique_ptr<Backend>>, 2> opened_;
+  bool driver_started_ = false;
+  double startup_seconds_ = 0;
+};
+
+}  // namespace rngcount

@@ -1,0 +1,104 @@
+#include "run/region.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace rngcount {
+namespace {
+
+using Wide = unsigned __int128;
+
+// The places before sample `index`. Within a run of rows, whole streams come first.
+Region before(const Lattice& lattice, u64 index) {
+  const bool padded = lattice.call_rows != 0;
+  const u64 width = padded ? std::min(lattice.streams, lattice.call_size) : lattice.streams;
+  // One past the last sample may be 2^64 places in, so step from the sample before.
+  const bool after_one = !padded && index > 0;
+  const Place at = lattice.place(after_one ? index - 1 : index);
+  const u64 top = at.row - at.row % lattice.run;
+  Region region{{0, width, 0, top},
+                {0, at.stream, top, top + lattice.run},
+                {at.stream, at.stream + 1, top, at.row + (after_one ? 1 : 0)}};
+  if (region[2].row_end == region[1].row_end)
+    region[1].stream_end = std::exchange(region[2], {}).stream_end;
+  if (region[1].stream_end == width) region[0].row_end = std::exchange(region[1], {}).row_end;
+  std::erase_if(region, [](const Tile& tile) { return tile.empty(); });
+  return region;
+}
+
+}  // namespace
+
+Region region_of(const Lattice& lattice, u64 begin, u64 end) {
+  if (begin >= end) return {};
+  return subtract(before(lattice, end), before(lattice, begin));
+}
+
+Region region_of(const Lattice& lattice, u64 begin, u64 end, Shard shard) {
+  const auto cut = [&](u64 part) {
+    return begin + static_cast<u64>(Wide{end - begin} * part / shard.of);
+  };
+  return region_of(lattice, cut(shard.part), cut(shard.part + 1));
+}
+
+Region subtract(const Region& region, const Tile& removed) {
+  Region rest;
+  for (const Tile& tile : region) {
+    const Tile both{std::max(tile.stream_begin, removed.stream_begin),
+                    std::min(tile.stream_end, removed.stream_end),
+                    std::max(tile.row_begin, removed.row_begin),
+                    std::min(tile.row_end, removed.row_end)};
+    if (both.empty()) {
+      rest.push_back(tile);
+      continue;
+    }
+    for (const Tile& piece :
+         {Tile{tile.stream_begin, tile.stream_end, tile.row_begin, both.row_begin},
+          Tile{tile.stream_begin, both.stream_begin, both.row_begin, both.row_end},
+          Tile{both.stream_end, tile.stream_end, both.row_begin, both.row_end},
+          Tile{tile.stream_begin, tile.stream_end, both.row_end, tile.row_end}}) {
+      if (!piece.empty()) rest.push_back(piece);
+    }
+  }
+  return rest;
+}
+
+Region subtract(Region region, const Region& removed) {
+  for (const Tile& tile : removed) region = subtract(region, tile);
+  return region;
+}
+
+u64 samples_in(const Lattice& lattice, const Tile& tile) {
+  if (lattice.call_rows == 0) return tile.size();
+  // In each call, every stream has the full rows, and the first streams have one more.
+  const u64 full_rows = lattice.call_size / lattice.streams;
+  const u64 split =
+      std::clamp(lattice.call_size % lattice.streams, tile.stream_begin, tile.stream_end);
+  const auto rows_with = [&](u64 used) {
+    const auto above = [&](u64 row) {
+      return row / lattice.call_rows * used + std::min(row % lattice.call_rows, used);
+    };
+    return above(tile.row_end) - above(tile.row_begin);
+  };
+  return (split - tile.stream_begin) * rows_with(full_rows + 1) +
+         (tile.stream_end - split) * rows_with(full_rows);
+}
+
+u64 samples_in(const Lattice& lattice, const Region& region) {
+  u64 total = 0;
+  for (const Tile& tile : region) total += samples_in(lattice, tile);
+  return total;
+}
+
+u64 least_index(const Lattice& lattice, const Tile& tile) {
+  const Place corner{tile.stream_begin, tile.row_begin};
+  if (lattice.is_sample(corner)) return lattice.index(corner);
+  return (tile.row_begin / lattice.call_rows + 1) * lattice.call_size;
+}
+
+u64 least_index(const Lattice& lattice, const Region& region, u64 if_empty) {
+  u64 least = if_empty;
+  for (const Tile& tile : region) least = std::min(least, least_index(lattice, tile));
+  return least;
+}
+
+}  // namespace rngcount
