@@ -1,0 +1,39 @@
+// `count` and `compare`.
+#include "commands/commands.hpp"
+#include "commands/count_passes.hpp"
+#include "commands/count_report.hpp"
+
+namespace rngcount {
+namespace {
+
+std::vector<std::string> usual_edges(Layout layout) {
+  std::vector<std::string> edges{
+      default_where(layout), "d == 1",       "half(u) == 1", "bf16(u) == 1",
+      "u < 1e-7f",           "fabsf(z) > 4", "w & 1"};
+  if (is_library(layout)) {
+    std::erase(edges, "d == 1");
+    std::erase(edges, "fabsf(z) > 4");
+  }
+  if (wraps_one(layout)) std::erase(edges, "w & 1");
+  return edges;
+}
+
+Exit run_sweep(Session& session, SweepOptions options, bool judged) {
+  CountSweep sweep(session, std::move(options));
+  CountReport report(session.request, sweep.entries(), judged);
+  sweep.run([&](std::size_t end) { report.write(end); });
+  return report.finish(shortfall_of(session.request, sweep.entries()));
+}
+
+}  // namespace
+
+Exit count(Session& session) {
+  return run_sweep(session, {[](Layout layout) { return std::vector{default_where(layout)}; }},
+                   false);
+}
+
+Exit compare(Session& session) {
+  return run_sweep(session, {usual_edges, /*all_generators=*/true, /*always_theory=*/true}, true);
+}
+
+}  // namespace rngcount

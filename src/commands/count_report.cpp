@@ -1,0 +1,233 @@
+#include "commands/count_report.hpp"
+
+#include <fmt/ranges.h>
+
+#include "commands/fields.hpp"
+#include "report/human.hpp"
+#include "report/stdout.hpp"
+#include "support/text.hpp"
+
+namespace rngcount {
+namespace {
+
+constexpr std::size_t most_complaints = 20;
+
+Row count_row(const Entry& entry, const Total& total) {
+  const std::optional<stats::Probability> chance = probability_of(entry.theory);
+  const stats::Interval rate = stats::clopper_pearson(total.count, total.done);
+  Provenance ran = entry.ran;
+  ran.setup_seconds = total.setup_seconds;
+  ran.run_seconds = total.run_seconds;
+
+  Row row;
+  add_sampling(row, entry.asked.sampling);
+  add_parameters(row, entry.asked);
+  row.add("n_done", total.done)
+      .add("count", total.count)
+      .add("probability", chance ? Cell(chance->p) : Cell())
+      .add("expected", chance ? Cell(chance->p * static_cast<double>(total.done)) : Cell())
+      .add("p_value",
+           chance ? Cell(stats::binomial_p_value(total.count, total.done, *chance)) : Cell())
+      .add("rate_low", rate.low)
+      .add("rate_high", rate.high)
+      .add("theory", chance ? Cell(name(entry.theory.kind)) : Cell());
+  add_provenance(row, ran, total.done);
+  return row;
+}
+
+std::string expected_text(const Theory& theory, const Total& total) {
+  const std::optional<stats::Probability> chance = probability_of(theory);
+  if (theory.kind == Theory::Kind::left_out)
+    return "not worked out for so small a run; `rngcount exact` gives the odds";
+  if (!chance) return "no exact value is known; the rate below is the estimate";
+  const std::string odds = theory.kind == Theory::Kind::exact
+                               ? odds_text(theory.words, theory.of)
+                               : one_in(chance->p) + " for an ideal normal";
+  return fmt::format("{} ({}); {}", short_real(chance->p * static_cast<double>(total.done)), odds,
+                     p_value_text(stats::binomial_p_value(total.count, total.done, *chance)));
+}
+
+std::string row_name(std::size_t k, const Entry& entry) {
+  return fmt::format("row {} ({}; {}; n {}; {} kernel on the {})", k + 1,
+                     question_text(entry.asked.where.value_or(""), entry.asked),
+                     stream_text(entry.asked.sampling), entry.asked.sampling.n,
+                     name(entry.ran.kernel), name(entry.ran.side));
+}
+
+}  // namespace
+
+CountReport::CountReport(const Request& request, std::span<const Entry> entries, bool judged)
+    : request_(request),
+      entries_(entries),
+      judge_(judged ? std::make_optional<Judge>(entries) : std::nullopt),
+      totals_(entries),
+      writer_(request.output, name(request.command), row_of(0, {}).names(), "count", text_fields()),
+      single_(entries.size() == 1 && !judged && writer_.prose()) {}
+
+Row CountReport::row_of(std::size_t k, const Total& total) const {
+  Row row = count_row(entries_[k], total);
+  if (judge_) judge_->add_fields(row, entries_[k], total);
+  const std::string models = modelled_call(entries_[k].asked.sampling);
+  return row.add("models", models.empty() ? Cell() : Cell(models))
+      .add("where", entries_[k].asked.where);
+}
+
+// The columns that tell the rows apart, then the answer.
+std::vector<std::string> CountReport::text_fields() const {
+  std::vector<std::string> fields;
+  const auto varies = [&](const auto& of) {
+    return std::ranges::any_of(entries_,
+                               [&](const Entry& entry) { return of(entry) != of(entries_[0]); });
+  };
+  const auto add_if = [&](bool wanted, std::string field) {
+    if (wanted) fields.push_back(std::move(field));
+  };
+  const auto sampling_varies = [&](auto member) {
+    return varies([&](const Entry& entry) { return entry.asked.sampling.*member; });
+  };
+  add_if(sampling_varies(&Sampling::layout), "layout");
+  add_if(sampling_varies(&Sampling::generator) || judge_, "gen");
+  add_if(request_.grids.size() > 1 ||
+             (request_.command == Command::merge && sampling_varies(&Sampling::grid)),
+         "grid");
+  add_if(sampling_varies(&Sampling::seed), "seed");
+  add_if(varies([](const Entry& entry) { return entry.ran.kernel; }), "kernel");
+  add_if(request_.backends.size() > 1, "backend");
+  add_if(sampling_varies(&Sampling::n), "n");
+  add_if(varies([](const Entry& entry) -> const auto& { return entry.asked.where; }), "where");
+  for (const Define& define : entries_[0].asked.defines)
+    fields.push_back(define_field(define.name));
+  fields.insert(fields.end(), {"count", "expected", "p_value"});
+  if (judge_) {
+    fields.insert(fields.end(), {"deviation", "verdict", "speed"});
+  } else {
+    fields.insert(fields.end(), {"rate_low", "rate_high", "run_seconds"});
+  }
+  return fields;
+}
+
+void CountReport::check(std::size_t k, const Total& total) {
+  const Entry& entry = entries_[k];
+  const bool complete = total.done == entry.asked.sampling.samples();
+  if (request_.expect && !complete) {
+    complaints_.push_back(
+        fmt::format("--expect {}: {} is partial", *request_.expect, row_name(k, entry)));
+  } else if (request_.expect && total.count != *request_.expect) {
+    complaints_.push_back(fmt::format("--expect {}: {} counted {}", *request_.expect,
+                                      row_name(k, entry), total.count));
+  }
+  const bool has_twins = request_.kernels.size() > 1 || request_.backends.size() > 1 ||
+                         request_.command == Command::merge;
+  if (!has_twins || !entry.ledger.todo.empty()) return;
+  const std::size_t twin =
+      first_asked_.try_emplace(entry.ran.math + identity_of(entry.asked), k).first->second;
+  if (totals_[twin].done == total.done && totals_[twin].count != total.count) {
+    complaints_.push_back(fmt::format(
+        "these must agree, so please report a bug: {} counted {}, but {} counted {}",
+        row_name(twin, entries_[twin]), totals_[twin].count, row_name(k, entry), total.count));
+  }
+}
+
+void CountReport::write(std::size_t end) {
+  for (; written_ < end; ++written_) {
+    check(written_, totals_[written_]);
+    if (judge_) judge_->hear(entries_[written_], totals_[written_]);
+    if (!single_) writer_.write(row_of(written_, totals_[written_]));
+  }
+  // A table keeps the widths of its first rows, so it gathers some. Other formats go out at once.
+  if (request_.output.format == Format::text && since_flush_.seconds() < 1) return;
+  writer_.flush();
+  since_flush_ = {};
+}
+
+void CountReport::print_answer(const Shortfall& shortfall) {
+  const Entry& entry = entries_[0];
+  const Total& total = totals_[0];
+  print_line("{} held for {} of {} {}", question_text(entry.asked.where.value_or(""), entry.asked),
+             grouped(total.count), grouped(total.done), total.done == 1 ? "draw" : "draws");
+  print_line("");
+  if (!shortfall.reason.empty()) {
+    print_detail("partial", fmt::format("of {} asked for: {}",
+                                        grouped(entry.asked.sampling.samples()), shortfall.reason));
+  }
+  print_detail("expected", expected_text(entry.theory, total));
+  if (total.done != 0) {
+    const stats::Interval rate = stats::clopper_pearson(total.count, total.done);
+    // As many digits as tell the ends of the interval apart.
+    const int digits = std::clamp(
+        static_cast<int>(2 + std::log10(rate.high / std::max(rate.high - rate.low, 1e-300))), 3,
+        15);
+    print_detail(
+        "rate",
+        fmt::format(
+            "{} (95% interval {} to {})",
+            short_real(static_cast<double>(total.count) / static_cast<double>(total.done), digits),
+            short_real(rate.low, digits), short_real(rate.high, digits)));
+  }
+  print_detail("stream", stream_text(entry.asked.sampling));
+  print_provenance(entry.ran, total.done, "draws");
+}
+
+// What the rows of a table have in common.
+void CountReport::print_footer(std::size_t end, const Shortfall& shortfall) {
+  const std::vector<std::string> columns = text_fields();
+  const Entry& last = entries_[end - 1];
+  const Sampling& sampling = last.asked.sampling;
+  std::vector<std::string> shared;
+  const auto share = [&](const std::string& column, const std::string& text) {
+    if (std::ranges::count(columns, column) == 0 && !text.empty()) shared.push_back(text);
+  };
+  share("where", printable(last.asked.where.value_or("")));
+  share("gen", std::string(name(sampling.generator)));
+  share("layout", sampling.layout == Layout::subsequence
+                      ? ""
+                      : fmt::format("layout {}", name(sampling.layout)));
+  share("seed", fmt::format("seed {}", sampling.seed));
+  share("grid", is_library(sampling.layout) && sampling.layout != Layout::torch
+                    ? ""
+                    : "grid " + sampling.grid.text());
+  share("n", "n " + grouped(sampling.n));
+  print_line("");
+  if (!shortfall.reason.empty()) print_detail("partial", shortfall.reason);
+  print_detail("all rows", fmt::format("{}", fmt::join(shared, ", ")));
+
+  std::set<std::string> devices;
+  std::set<std::string> reasons;
+  bool ideal = false;
+  for (const Entry& entry : entries_.first(end)) {
+    if (!entry.ran.device.empty()) devices.insert(printable(entry.ran.device));
+    if (!entry.ran.reason.empty()) reasons.insert(entry.ran.reason);
+    ideal |= entry.theory.kind == Theory::Kind::normal;
+  }
+  if (ideal) print_detail("expected", "for a normal draw, what an ideal normal would give");
+  if (!devices.empty()) print_detail("ran on", fmt::format("{}", fmt::join(devices, "; ")));
+  for (const std::string& reason : reasons) print_detail("no GPU", reason);
+}
+
+Exit CountReport::finish(const Shortfall& shortfall) {
+  std::size_t end = entries_.size();
+  while (shortfall.status == Exit::interrupted && end > 1 && end > written_ &&
+         totals_[end - 1].done == 0)
+    --end;
+  write(end);
+  writer_.flush();
+  if (single_) {
+    print_answer(shortfall);
+  } else if (writer_.prose()) {
+    print_footer(end, shortfall);
+  }
+  Row summary;
+  summary.add("rows", end).add("partial", !shortfall.reason.empty());
+  if (judge_) judge_->conclude(summary, writer_.prose());
+  writer_.finish(summary);
+
+  if (!shortfall.reason.empty() && !writer_.prose())
+    warn("the result is partial: " + shortfall.reason);
+  for (std::size_t k = 0; k < std::min(complaints_.size(), most_complaints); ++k)
+    warn(complaints_[k]);
+  if (complaints_.size() > most_complaints)
+    warn(fmt::format("and {} more rows", grouped(complaints_.size() - most_complaints)));
+  return shortfall.status != Exit::done || complaints_.empty() ? shortfall.status : Exit::no;
+}
+
+}  // namespace rngcount

@@ -1,0 +1,133 @@
+#include "commands/entries.hpp"
+
+#include "support/stopwatch.hpp"
+
+namespace rngcount {
+
+Book::Book(Session& session, std::vector<Entry> fresh)
+    : entries(std::move(fresh)), request_(session.request) {
+  const Shard shard = request_.run.shard.value_or(Shard{});
+  for (Entry& entry : entries) {
+    const Sampling& sampling = entry.asked.sampling;
+    entry.ledger.todo = region_of(sampling.lattice(), entry.begin, sampling.samples(), shard);
+  }
+  if (request_.run.checkpoint)
+    checkpoint_.emplace(*request_.run.checkpoint, name(request_.command), shard, entries);
+  for (const Entry& entry : entries) {
+    // The line shows a share, so a sweep of more than 2^64 samples can do without its true total.
+    const u64 all = entry.done + samples_in(entry.asked.sampling.lattice(), entry.ledger.todo);
+    meter_.total = all > ~meter_.total ? ~u64{0} : meter_.total + all;
+    meter_.done += entry.done;
+  }
+}
+
+void Book::use_math(std::size_t entry, const std::string& math) {
+  Entry& begun = entries[entry];
+  if (begun.done == 0 && begun.ran.math != math) {
+    begun.ran.math = math;
+    begun.theory = {};
+  }
+  if (begun.ran.math == math) return;
+  throw UsageError(
+      "{} was begun with the math library of {}, and this back end has {}; resume it where it "
+      "began",
+      request_.run.checkpoint.value_or(""), begun.ran.math, math);
+}
+
+void Book::save() {
+  if (checkpoint_) checkpoint_->save(entries);
+}
+
+void Book::run(Runner& runner, std::span<const std::size_t> which,
+               const std::function<void(const Tally&)>& check_faults) {
+  std::vector<Entry> before;
+  for (const std::size_t k : which) {
+    Entry& entry = entries[k];
+    if (entry.ledger.todo.empty() && entry.done != 0) return;
+    const Provenance earlier = std::exchange(entry.ran, runner.ran);
+    entry.ran.math = earlier.math;
+    entry.ran.setup_seconds += earlier.setup_seconds;
+    entry.ran.run_seconds = earlier.run_seconds;
+    before.push_back(entry);
+  }
+  runner.ran.setup_seconds = 0;
+
+  const Lattice& lattice = runner.job().lattice;
+  const Stopwatch clock;
+  const auto record = [&](Ledger now) {
+    // Samples after a fault mean nothing, and a resumed run must meet the fault again.
+    if (now.tally.first_fault) return;
+    const std::vector<u64> counts = std::exchange(now.tally.counts, {});
+    for (std::size_t j = 0; j < which.size(); ++j) {
+      Entry& entry = entries[which[j]] = before[j];
+      entry.done += samples_in(lattice, entry.ledger.todo) - samples_in(lattice, now.todo);
+      entry.ledger.todo = now.todo;
+      entry.ran.run_seconds += clock.seconds();
+      if (!counts.empty()) now.tally.counts = {counts[j]};
+      entry.ledger.tally.add(std::exchange(now.tally, {}));
+    }
+  };
+
+  Ledger ledger{before[0].ledger.todo, {}};
+  RunHooks hooks;
+  hooks.on_pulse = [&](const Pulse& pulse) {
+    if (!checkpoint_ || !checkpoint_->due()) return;
+    record(pulse.snapshot());
+    save();
+  };
+  meter_.weight = which.size();
+  meter_.hits = before[0].ledger.tally.counts.empty() ? 0 : before[0].ledger.tally.counts[0];
+  try {
+    runner.run(ledger, meter_, hooks);
+  } catch (const Failure&) {
+    record(std::move(ledger));
+    save();
+    throw;
+  }
+  check_faults(ledger.tally);
+  record(std::move(ledger));
+  if (checkpoint_ && checkpoint_->due()) save();
+}
+
+const Total& Totals::operator[](std::size_t entry) {
+  std::vector<std::size_t> chain;
+  for (std::optional<std::size_t> k = entry; k && !known_[*k]; k = entries_[*k].extends)
+    chain.push_back(*k);
+  for (auto k = chain.rbegin(); k != chain.rend(); ++k) {
+    const Entry& own = entries_[*k];
+    Total total = own.extends ? known_[*own.extends].value() : Total{};
+    total.count += own.ledger.tally.counts.empty() ? 0 : own.ledger.tally.counts[0];
+    total.done += own.done;
+    total.setup_seconds += own.ran.setup_seconds;
+    total.run_seconds += own.ran.run_seconds;
+    known_[*k] = total;
+  }
+  return known_[entry].value();
+}
+
+std::optional<stats::Probability> probability_of(const Theory& theory) {
+  if (theory.kind == Theory::Kind::exact)
+    return stats::Probability::from_fraction(theory.words, theory.of);
+  if (theory.kind == Theory::Kind::normal) return stats::Probability::from_double(theory.ideal);
+  return std::nullopt;
+}
+
+std::string identity_of(const Asked& asked) {
+  const Sampling& s = asked.sampling;
+  std::string text = fmt::format("{} {} {} {} {} {}", name(s.generator), name(s.layout), s.seed,
+                                 s.grid.text(), s.n, asked.where.value_or(""));
+  for (const Define& define : asked.defines) text += "\n" + define.literal;
+  return text;
+}
+
+Shortfall shortfall_of(const Request& request, std::span<const Entry> entries) {
+  if (std::ranges::any_of(entries, [](const Entry& entry) { return !entry.ledger.todo.empty(); })) {
+    return {request.run.checkpoint ? "interrupted; the same command resumes it" : "interrupted",
+            Exit::interrupted};
+  }
+  const Shard shard = request.run.shard.value_or(Shard{});
+  if (shard.of == 1) return {};
+  return {fmt::format("shard {}/{}; `rngcount merge` adds the shards up", shard.part, shard.of)};
+}
+
+}  // namespace rngcount

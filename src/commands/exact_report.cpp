@@ -1,0 +1,136 @@
+#include "commands/exact_report.hpp"
+
+#include <fmt/ranges.h>
+
+#include <numeric>
+
+#include "commands/fields.hpp"
+#include "report/human.hpp"
+#include "report/stdout.hpp"
+#include "support/text.hpp"
+
+namespace rngcount {
+namespace {
+
+// The first ranges, as words and as values of u.
+std::vector<std::string> range_texts(const ExactAnswer& answer) {
+  const Sampling& sampling = answer.asked.sampling;
+  const auto uniform = [&](u64 raw) {
+    const float u = uniform_of(sampling.generator, raw);
+    return u == 1 && wraps_one(sampling.layout) ? 0 : u;
+  };
+  const RangeSet& ranges = answer.census.ranges;
+  std::vector<std::string> texts;
+  for (const auto [first, last] : std::span(ranges).first(std::min(ranges.size(), shown_ranges))) {
+    std::string& text =
+        texts.emplace_back(first == last ? fmt::format("{:#010x}", first)
+                                         : fmt::format("{:#010x}..{:#010x}", first, last));
+    if (answer.of > u64{1} << 32) continue;
+    const float low = uniform(first);
+    const float high = uniform(last);
+    text += low == high ? fmt::format(" (u = {})", low) : fmt::format(" (u = {} to {})", low, high);
+  }
+  if (ranges.size() > shown_ranges || !answer.census.complete) texts.emplace_back("...");
+  return texts;
+}
+
+Cell extreme(const ExactAnswer& answer, std::optional<double> ValueCensus::*which) {
+  const std::optional<double> value = answer.values ? *answer.values.*which : std::nullopt;
+  const bool fits = value && (is_real(answer.value_type) || std::abs(*value) <= 0x1p53);
+  return fits ? cell_of(converted(*value, answer.value_type)) : Cell(value);
+}
+
+void print_where(const Request& request, const ExactAnswer& answer) {
+  const u64 words = answer.census.words;
+  const std::string question = question_text(answer.asked.where.value_or(""), answer.asked);
+  print_line("{} holds for {}\n", question, odds_text(words, answer.of));
+  if (words != 0) {
+    const u64 common = std::gcd(words, answer.of);
+    print_detail("chance", fmt::format("{}/{} = {}", words / common, answer.of / common,
+                                       short_real(answer.chance().p, 6)));
+  }
+  const std::vector<std::string> ranges = range_texts(answer);
+  for (const std::string& range : ranges)
+    print_detail(&range == ranges.data() ? "words" : "", range);
+  if (answer.unfused_words) {
+    print_detail("unfused", odds_text(*answer.unfused_words, answer.of) +
+                                ", if the compiler does not fuse (--no-fmad)");
+  }
+  if (request.sizes.empty()) return;
+  const u64 n = answer.asked.sampling.samples();
+  print_detail(
+      "in a run",
+      fmt::format("of {} draws, {} hits are expected, and the chance of at least one is {}",
+                  grouped(n), short_real(answer.chance().p * static_cast<double>(n)),
+                  short_real(stats::chance_of_any(n, answer.chance()))));
+}
+
+void print_values(const ExactAnswer& answer, const ValueCensus& values) {
+  const auto text = [&](double x) {
+    return answer.value_type == Type::f32 ? fmt::format("{}", static_cast<float>(x))
+                                          : fmt::format("{}", x);
+  };
+  const std::string range =
+      values.least && values.greatest
+          ? fmt::format("{} to {}", text(*values.least), text(*values.greatest))
+          : "";
+  const bool finite = values.infinite + values.nans == 0;
+  const std::string question = question_text(answer.asked.value.value_or(""), answer.asked);
+  print_line("{}{} {}\n", answer.asked.where ? "\nthere, " : "", question,
+             finite ? "is never infinite or NaN"
+                    : "is not finite for " + odds_text(answer.checked(), answer.of));
+  print_detail("finite", range.empty() ? "never" : "from " + range);
+  if (finite) return;
+  print_detail("infinite", odds_text(values.infinite, answer.of));
+  print_detail("NaN", odds_text(values.nans, answer.of));
+}
+
+}  // namespace
+
+Row exact_row(const Request& request, const ExactAnswer& answer) {
+  const Sampling& sampling = answer.asked.sampling;
+  const bool sized = !request.sizes.empty();
+  Row row;
+  row.add("gen", name(sampling.generator)).add("layout", name(sampling.layout));
+  add_parameters(row, answer.asked);
+  row.add("words", answer.census.words)
+      .add("of", answer.of)
+      .add("probability", answer.chance().p)
+      .add("unfused_words", answer.unfused_words)
+      .add("n", sized ? Cell(sampling.samples()) : Cell())
+      .add("chance_of_any",
+           sized ? Cell(stats::chance_of_any(sampling.samples(), answer.chance())) : Cell());
+  if (request.value) {
+    const ValueCensus values = answer.values.value_or(ValueCensus{});
+    row.add("min", extreme(answer, &ValueCensus::least))
+        .add("max", extreme(answer, &ValueCensus::greatest))
+        .add("infinite", values.infinite)
+        .add("nans", values.nans)
+        .add("non_finite", values.infinite + values.nans);
+  }
+  add_provenance(row, answer.ran, 0);
+  row.add("ranges", fmt::format("{}", fmt::join(range_texts(answer), ", ")))
+      .add("where", answer.asked.where);
+  return request.value ? row.add("expression", answer.asked.value) : row;
+}
+
+std::vector<std::string> exact_text_fields(const Request& request) {
+  std::vector<std::string> fields{"gen"};
+  if (request.backends.size() > 1) fields.emplace_back("backend");
+  if (!request.wheres.empty() || !request.value) fields.emplace_back("where");
+  for (const SweptDefine& define : request.defines) fields.push_back(define_field(define.name));
+  fields.insert(fields.end(), {"words", "probability"});
+  if (!request.sizes.empty()) fields.emplace_back("chance_of_any");
+  if (request.value) fields.insert(fields.end(), {"min", "max", "infinite", "nans"});
+  fields.insert(fields.end(), {"unfused_words", "math"});
+  return fields;
+}
+
+void print_exact(const Request& request, const ExactAnswer& answer) {
+  if (answer.asked.where) print_where(request, answer);
+  if (answer.values) print_values(answer, *answer.values);
+  print_detail("generator", name(answer.asked.sampling.generator));
+  if (answer.ran.run_seconds > 0 || answer.ran.math != "exact") print_provenance(answer.ran, 0, {});
+}
+
+}  // namespace rngcount

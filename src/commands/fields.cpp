@@ -1,0 +1,178 @@
+#include "commands/fields.hpp"
+
+#include <bit>
+#include <charconv>
+
+#include "report/human.hpp"
+#include "report/stdout.hpp"
+#include "support/text.hpp"
+
+namespace rngcount {
+namespace {
+
+// A -D value as a number where it plainly is one, so that plots and jq can use it.
+Cell literal_cell(std::string_view literal) {
+  const auto reads_as = [&](auto& number, std::string_view text) {
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    return error == std::errc{} && end == text.data() + text.size();
+  };
+  i64 whole = 0;
+  if (reads_as(whole, literal))
+    return std::to_string(whole) == literal ? Cell(whole) : Cell(literal);
+  double real = 0;
+  return reads_as(real, literal) && literal.find_first_of(".eE") != std::string_view::npos
+             ? Cell(real)
+             : Cell(literal);
+}
+
+}  // namespace
+
+std::string modelled_call(const Sampling& sampling) {
+  if (sampling.layout == Layout::curand_host) return "curandGenerateUniform";
+  if (!wraps_one(sampling.layout)) return {};
+  if (sampling.layout == Layout::torch)
+    return fmt::format(R"(torch.rand({}, device="cuda"))", sampling.n);
+  return fmt::format(R"(cupy.random.random({}, dtype="float32"))", sampling.n);
+}
+
+void add_sampling(Row& row, const Sampling& sampling) {
+  row.add("gen", name(sampling.generator))
+      .add("layout", name(sampling.layout))
+      .add("seed", Decimal{sampling.seed})
+      .add("subsequence", Decimal{sampling.subsequence})
+      .add("offset", Decimal{sampling.offset})
+      .add("grid", sampling.grid.text())
+      .add("n", sampling.n)
+      .add("calls", sampling.calls);
+}
+
+std::string define_field(const std::string& name) {
+  constexpr auto fields =
+      names("backend", "bits", "call", "calls", "chance_of_any", "count", "deviation", "device",
+            "element", "error", "evaluations", "expected", "expression", "fmad", "from", "gen",
+            "grid", "index", "infinite", "kernel", "key", "key_expression", "layout", "line",
+            "math", "max", "mean", "method", "min", "models", "n", "n_done", "nans", "non_finite",
+            "of", "offset", "p_value", "probability", "ranges", "rate_high", "rate_low",
+            "run_seconds", "samples_per_second", "seed", "setup_seconds", "skip", "speed",
+            "standard_error", "step", "subsequence", "sum", "theory", "thread", "to",
+            "unfused_words", "value", "verdict", "where", "words", "z_score");
+  return std::ranges::count(fields, name) != 0 ? "D_" + name : name;
+}
+
+void add_parameters(Row& row, const Asked& asked) {
+  row.add("fmad", asked.fuse);
+  for (const Define& define : asked.defines)
+    row.add(define_field(define.name), literal_cell(define.literal));
+}
+
+void add_provenance(Row& row, const Provenance& ran, u64 samples) {
+  const bool planned = !ran.math.empty();
+  row.add("backend", planned ? Cell(name(ran.side)) : Cell())
+      .add("kernel", name(ran.kernel))
+      .add("setup_seconds", ran.setup_seconds)
+      .add("run_seconds", ran.run_seconds)
+      .add("samples_per_second", samples != 0 && ran.run_seconds > 0
+                                     ? Cell(static_cast<double>(samples) / ran.run_seconds)
+                                     : Cell())
+      .add("math", planned ? Cell(ran.math) : Cell())
+      .add("device", planned ? Cell(ran.device) : Cell());
+}
+
+Value canonical(Value value) {
+  if (value.type == Type::f32) return ops::canonical(value.as<float>());
+  return value.type == Type::f64 ? Value(ops::canonical(value.as<double>())) : value;
+}
+
+Cell cell_of(Value value) {
+  return with_type(value.type, [&]<class T>(T) { return Cell(value.as<T>()); });
+}
+
+std::string hex_bits(Value value) {
+  return fmt::format("{:0{}x}", canonical(value).bits, 2 * size_of(value.type));
+}
+
+std::string question_text(const std::string& expression, const Asked& asked) {
+  std::string text = expression;
+  for (const Define& define : asked.defines) {
+    text += fmt::format("{}{} = {}", &define == asked.defines.data() ? " with " : ", ", define.name,
+                        define.literal);
+  }
+  return printable(text + (asked.fuse ? "" : ", unfused,"));
+}
+
+std::string odds_text(u64 words, u64 of) {
+  const std::string all =
+      std::has_single_bit(of) ? fmt::format("2^{}", std::countr_zero(of)) : grouped(of);
+  return fmt::format("{} of {} {}, {}", grouped(words), all, of > u64{1} << 32 ? "values" : "words",
+                     one_in(static_cast<double>(words) / static_cast<double>(of)));
+}
+
+std::string stream_text(const Sampling& sampling) {
+  std::string text = fmt::format("{}, seed {}", name(sampling.generator), sampling.seed);
+  if (sampling.subsequence != 0) text += fmt::format(", subsequence {}", sampling.subsequence);
+  if (sampling.offset != 0) text += fmt::format(", offset {}", sampling.offset);
+  if (sampling.layout == Layout::curand_host) return text + ", as curandGenerateUniform orders it";
+  if (sampling.layout != Layout::cupy) text += ", grid " + sampling.grid.text();
+  if (sampling.layout == Layout::seed_plus_id)
+    text += ", each thread adding its number to the seed";
+  if (!wraps_one(sampling.layout)) return text;
+  const std::string times =
+      sampling.calls == 1 ? "" : fmt::format("{} calls of ", grouped(sampling.calls));
+  return fmt::format("{}{}: {}", times, modelled_call(sampling), text);
+}
+
+void print_detail(std::string_view label, std::string_view text) {
+  print_line("  {:<9} {}", label, text);
+}
+
+void print_provenance(const Provenance& ran, u64 samples, std::string_view unit) {
+  if (ran.math.empty()) return;
+  std::string text = printable(ran.device);
+  if (ran.kernel == Kernel::reference) text += ", reference kernel";
+  text += ", in " + duration_text(ran.run_seconds);
+  if (samples != 0 && ran.run_seconds > 0) {
+    text +=
+        fmt::format(" ({} {}/s)", rate_text(static_cast<double>(samples) / ran.run_seconds), unit);
+  }
+  if (ran.setup_seconds >= 0.01)
+    text += fmt::format(" after {} of set-up", duration_text(ran.setup_seconds));
+  print_detail("ran on", text);
+  if (ran.math != "exact")
+    print_detail("math", printable(ran.math) + "; another library may differ in the last bit");
+  if (!ran.reason.empty()) print_detail("no GPU", ran.reason);
+}
+
+std::string p_value_text(double p_value) {
+  const char* const verdict = p_value >= 0.01   ? "as chance predicts"
+                              : p_value >= 1e-4 ? "unusual; try other seeds"
+                                                : "not what chance predicts";
+  return fmt::format("p {} {}, {}", p_value < 1e-300 ? "<" : "=",
+                     short_real(std::max(p_value, 1e-300), 2), verdict);
+}
+
+std::string curand_init_line(u64 seed, u64 subsequence, u64 offset) {
+  const auto literal = [](u64 number) {
+    return fmt::format("{}{}", number, number > 0x7FFFFFFF ? "ULL" : "");
+  };
+  return fmt::format("curand_init({}, {}, {}, &state);", literal(seed), literal(subsequence),
+                     literal(offset));
+}
+
+std::string python_line(const Sampling& sampling, u64 call, u64 element) {
+  if (!wraps_one(sampling.layout)) return {};
+  const std::string item = fmt::format("{}[{}]", modelled_call(sampling), element);
+  if (sampling.layout == Layout::cupy) {
+    const std::string calls =
+        call == 0 ? item : fmt::format("[{}.item() for _ in range({})][-1]", item, call + 1);
+    return fmt::format("cupy.random.seed({}); {}", sampling.seed, calls);
+  }
+  const u64 offset = sampling.lattice().place(call * sampling.n).row;
+  const std::string skip =
+      call == 0
+          ? ""
+          : fmt::format("torch.cuda.init(); torch.cuda.default_generators[0].set_offset({}); ",
+                        offset);
+  return fmt::format("torch.manual_seed({}); {}{}", sampling.seed, skip, item);
+}
+
+}  // namespace rngcount

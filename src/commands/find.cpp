@@ -1,0 +1,64 @@
+#include "commands/commands.hpp"
+#include "commands/fields.hpp"
+#include "commands/sample_rows.hpp"
+#include "report/stdout.hpp"
+#include "run/interrupt.hpp"
+#include "support/text.hpp"
+
+namespace rngcount {
+
+Exit find(Session& session) {
+  const Request& request = session.request;
+  const Sampling sampling = session.sampling(default_samples);
+  const Asked asked =
+      session.ask(sampling, first_of(request.wheres).value_or(default_where(sampling.layout)), {},
+                  request.value);
+  Predicate predicate(with_default_value(session.compile(asked)), sampling.generator);
+  SampleRows rows(request, asked, predicate.program);
+  session.begin_work();
+
+  const u64 samples = sampling.samples();
+  const u64 limit = request.limit.value_or(max_samples);
+  Search search(session, predicate, sampling, samples, request.limit);
+  Meter meter{samples};
+  u64 searched = 0;
+  while (searched < samples && meter.hits < limit && !interrupted()) {
+    const Found found =
+        search.next(searched, samples, std::min(limit - meter.hits, max_tile_hits / 4), meter);
+    for (const Hit& hit : found.hits) rows.write(hit.index, hit.bits);
+    rows.writer.flush();
+    meter.hits += found.hits.size();
+    meter.done = searched = found.end;
+    check_faults(session.machine, search.ran().side, sampling, predicate.program,
+                 {.first_fault = search.fault});
+  }
+
+  const u64 hits = meter.hits;
+  const bool at_limit = hits == limit && searched < samples;
+  const bool partial = !at_limit && searched < samples;
+  const std::string stop = at_limit  ? "stopped at --limit; there may be more"
+                           : partial ? "interrupted"
+                                     : "";
+  if (rows.writer.prose()) {
+    if (hits != 0) print_line("");
+    print_line("{} held for {} of {}{} draws", question_text(*asked.where, asked), grouped(hits),
+               searched < samples ? "the first " : "", grouped(searched));
+    print_line("");
+    if (!stop.empty()) print_detail("partial", stop);
+    print_detail("stream", stream_text(sampling));
+    print_provenance(search.ran(), searched, "draws");
+  }
+  Row summary;
+  summary.add("hits", hits)
+      .add("n_done", searched)
+      .add("stopped_early", at_limit)
+      .add("partial", partial);
+  add_provenance(summary, search.ran(), searched);
+  rows.writer.finish(summary);
+  if (!stop.empty() && !rows.writer.prose() && request.output.format != Format::json) {
+    warn(fmt::format("after {} of {} draws, {}", grouped(searched), grouped(samples), stop));
+  }
+  return partial ? Exit::interrupted : hits == 0 ? Exit::no : Exit::done;
+}
+
+}  // namespace rngcount

@@ -1,0 +1,145 @@
+#include <fmt/ranges.h>
+
+#include "commands/commands.hpp"
+#include "commands/fields.hpp"
+#include "commands/search.hpp"
+#include "report/stdout.hpp"
+#include "report/writer.hpp"
+#include "rng/philox_inverse.hpp"
+#include "run/interrupt.hpp"
+#include "support/text.hpp"
+
+namespace rngcount {
+namespace {
+
+Row answer_row(const Asked& asked, const std::string& line) {
+  const Sampling& sampling = asked.sampling;
+  Row row;
+  row.add("gen", name(sampling.generator))
+      .add("layout", name(sampling.layout))
+      .add("seed", Decimal{sampling.seed})
+      .add("subsequence", Decimal{sampling.subsequence})
+      .add("offset", Decimal{sampling.offset});
+  add_parameters(row, asked);
+  return row.add("line", line).add("where", asked.where);
+}
+
+Exit say_no(Writer& writer, const std::string& why) {
+  if (writer.prose()) print_line("{}", why);
+  writer.finish(Row{}.add("found", false));
+  if (!writer.prose()) warn(why);
+  return Exit::no;
+}
+
+std::string line_for(const Sampling& sampling) {
+  if (wraps_one(sampling.layout)) return python_line(sampling, 0, 0);
+  if (sampling.layout != Layout::curand_host)
+    return curand_init_line(sampling.seed, sampling.subsequence, sampling.offset);
+  const std::string offset =
+      sampling.offset == 0
+          ? ""
+          : fmt::format(" curandSetGeneratorOffset(generator, {}ULL);", sampling.offset);
+  return fmt::format("curandSetPseudoRandomGeneratorSeed(generator, {}ULL);{}", sampling.seed,
+                     offset);
+}
+
+Exit force_words(Session& session) {
+  const std::vector<u32>& words = session.request.words;
+  Asked asked = session.ask(session.sampling(1), {});
+  Writer writer(session.request.output, "force", answer_row(asked, {}).names(), "line", {});
+  session.begin_work();
+  const std::string listed = fmt::format("{:#x}", fmt::join(words, ", "));
+  Sampling& sampling = asked.sampling;
+  const std::optional<Place> at = find_words(sampling.seed, words);
+  if (!at) {
+    u64 seed = sampling.seed + 1;
+    while (!find_words(seed, words)) ++seed;
+    return say_no(writer, fmt::format("under seed {}, the one block that is {} lies past offset "
+                                      "2^64; give three words, or --seed {}",
+                                      sampling.seed, listed, seed));
+  }
+  sampling.subsequence = at->stream;
+  sampling.offset = at->row;
+  auto state = state_at<Philox>(sampling.streams(), 0, 0);
+  if (!std::ranges::all_of(words, [&](u32 word) { return state.next() == word; })) {
+    throw Failure("the position that was found does not give these words; please report a bug");
+  }
+  if (writer.prose()) {
+    print_line("after this line, curand(&state) of a Philox state gives {} (verified)\n\n  {}",
+               listed, line_for(sampling));
+  } else {
+    writer.write(answer_row(asked, line_for(sampling)));
+  }
+  writer.finish(Row{}.add("found", true));
+  return Exit::done;
+}
+
+}  // namespace
+
+Exit force(Session& session) {
+  const Request& request = session.request;
+  if (!request.words.empty()) return force_words(session);
+  const Sampling from = session.sampling(1);
+  Asked asked = session.ask(from, first_of(request.wheres).value_or(default_where(from.layout)));
+  const Program program = session.compile(asked);
+  Writer writer(request.output, "force", answer_row(asked, {}).names(), "seed", {});
+  session.begin_work();
+
+  // Seed `from.seed + k` is stream k of one row, which starts where sample 0 does.
+  const Position start = Positions(from, program)(0);
+  const u64 seeds = std::min(~from.seed, max_samples - 1) + 1;
+  Program of_first = with_leaves(program, [&](Graph& graph, const Node& leaf) {
+    if (leaf.op == Op::draw) return graph.leaf(leaf.op, leaf.type, leaf.payload);
+    return graph.constant(static_cast<i64>(leaf.op == Op::thread ? start.thread : 0));
+  });
+  of_first.value = of_first.graph.constant(0);
+  Predicate predicate(std::move(of_first), from.generator);
+  Search search(session, predicate, from, seeds, 1, [&](Job& job) {
+    job.streams = {from.seed, start.subsequence, start.offset, true};
+    job.lattice = {.streams = seeds};
+  });
+  const Side side = search.ran().side;
+  predicate.settle(session.machine, side);
+  const std::string question = question_text(*asked.where, asked);
+  if (predicate.never_holds())
+    return say_no(writer, question + " never holds, for any seed; `rngcount exact` shows the same");
+
+  Meter meter;
+  const Found found = search.next(0, seeds, 1, meter);
+  if (search.fault) {
+    asked.sampling.seed += *search.fault;
+    throw UsageError("with seed {}, {}; guard it with a condition, or clamp it",
+                     asked.sampling.seed, describe_fault(program, [&](NodeId node) {
+                       return value_at(session.machine, side, asked.sampling, program, node, 0);
+                     }));
+  }
+  if (found.hits.empty() && interrupted()) {
+    say_no(writer, fmt::format("interrupted: no seed below {0} will do; go on with --seed {0}",
+                               from.seed + found.end));
+    return Exit::interrupted;
+  }
+  if (found.hits.empty())
+    return say_no(writer, fmt::format("no seed from {} up makes {} hold; try a lower --seed",
+                                      from.seed, question));
+
+  asked.sampling.seed += found.hits[0].index;
+  if (value_at(session.machine, side, asked.sampling, program, *program.where, 0).bits == 0) {
+    throw Failure("seed {} was found, but does not hold when run alone; please report a bug",
+                  asked.sampling.seed);
+  }
+  if (writer.prose()) {
+    print_line("seed {} makes {} hold for the first sample (verified)\n\n  {}\n",
+               asked.sampling.seed, question, line_for(asked.sampling));
+    print_detail("stream", fmt::format("{}, the smallest such seed from {} up",
+                                       name(from.generator), from.seed));
+    print_provenance(search.ran(), meter.done, "seeds");
+  } else {
+    writer.write(answer_row(asked, line_for(asked.sampling)));
+  }
+  Row summary;
+  add_provenance(summary.add("found", true), search.ran(), meter.done);
+  writer.finish(summary);
+  return Exit::done;
+}
+
+}  // namespace rngcount

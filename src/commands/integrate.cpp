@@ -1,0 +1,97 @@
+#include "commands/commands.hpp"
+#include "commands/fields.hpp"
+#include "commands/quadrature.hpp"
+#include "report/human.hpp"
+#include "report/stdout.hpp"
+#include "report/writer.hpp"
+#include "support/text.hpp"
+
+namespace rngcount {
+namespace {
+
+constexpr u64 default_points = 1'000'000;
+
+// Every quarter of a panel must have an index that a double holds exactly.
+constexpr u64 max_panels = u64{1} << 50;
+
+u64 panels_of(const Request& request, double width) {
+  // A quotient that misses a whole number only by the rounding of its parts is that number.
+  const double quotient = width / request.step.value_or(1);
+  const double slack =
+      4 * 0x1p-53 * (std::abs(request.from) + std::abs(request.to)) / request.step.value_or(1);
+  const double whole = std::abs(quotient - std::round(quotient)) <= slack ? std::round(quotient)
+                                                                          : std::ceil(quotient);
+  const double panels = request.step
+                            ? std::max(whole, 1.0)
+                            : static_cast<double>(first_of(request.sizes).value_or(default_points));
+  if (panels > static_cast<double>(max_panels)) {
+    throw UsageError("that is more than 2^50 panels; {}",
+                     request.step ? "raise --step" : "lower --n");
+  }
+  return static_cast<u64>(panels);
+}
+
+Row row_of(const Request& request, const Asked& asked, u64 n, const Integral& integral) {
+  const bool simpson = request.method == Method::simpson;
+  Row row;
+  row.add("value", integral.value)
+      .add("error", integral.error)
+      .add("evaluations", integral.evaluations)
+      .add("method", name(request.method))
+      .add("from", request.from)
+      .add("to", request.to);
+  if (simpson) {
+    row.add("n", n).add("step", std::abs(request.to - request.from) / static_cast<double>(n));
+  } else {
+    add_sampling(row, asked.sampling);
+  }
+  add_parameters(row, asked);
+  add_provenance(row, integral.ran, simpson ? n : integral.evaluations);
+  return row.add("expression", asked.value);
+}
+
+}  // namespace
+
+Exit integrate(Session& session) {
+  const Request& request = session.request;
+  const bool simpson = request.method == Method::simpson;
+  const double low = std::min(request.from, request.to);
+  const double high = std::max(request.from, request.to);
+  if (!std::isfinite(high - low))
+    throw UsageError("the interval is too wide for a double; narrow --from and --to");
+  const Asked asked = session.ask(session.sampling(default_points), {}, {}, request.value);
+  const Integrand integrand{session.compile(asked, true), low, high};
+  const u64 n = simpson ? panels_of(request, high - low) : asked.sampling.samples();
+  Writer writer(request.output, "integrate", row_of(request, asked, n, {}).names(), "value",
+                {"value", "error", "evaluations"});
+  session.begin_work();
+
+  Integral integral = simpson ? by_simpson(session, integrand, n)
+                              : by_monte_carlo(session, integrand, asked.sampling);
+  if (request.to < request.from) integral.value = 0 - integral.value;
+  const bool partial = !simpson && integral.evaluations < n;
+  if (writer.prose()) {
+    print_line("the integral of {} from {} to {} is {}\n", question_text(*asked.value, asked),
+               request.from, request.to, integral.value);
+    if (partial)
+      print_detail("partial", fmt::format("of {} points asked for: interrupted", grouped(n)));
+    const std::string error = integral.error ? short_real(*integral.error, 2) : "unknown";
+    print_detail("error",
+                 simpson ? fmt::format("below {}, judged by twice the step and by rounding", error)
+                         : error + " (one standard error)");
+    print_detail("method",
+                 simpson ? fmt::format("Simpson's rule on {} panels of {}", grouped(n),
+                                       short_real((high - low) / static_cast<double>(n), 12))
+                         : fmt::format("the mean of {} random points: {}",
+                                       grouped(integral.evaluations), stream_text(asked.sampling)));
+    print_provenance(integral.ran, simpson ? n : integral.evaluations,
+                     simpson ? "panels" : "points");
+  } else {
+    writer.write(row_of(request, asked, n, integral));
+  }
+  writer.finish(Row{}.add("partial", partial));
+  if (partial && !writer.prose()) warn("the result is partial: interrupted");
+  return partial ? Exit::interrupted : Exit::done;
+}
+
+}  // namespace rngcount

@@ -1,0 +1,25 @@
+// Integrals as sums over the samples of a job.
+#pragma once
+
+#include "commands/runner.hpp"
+
+namespace rngcount {
+
+struct Integrand {
+  Program program;  // its `value` is a function of Op::variable
+  double low = 0;
+  double high = 0;
+};
+
+struct Integral {
+  double value = 0;
+  std::optional<double> error;
+  u64 evaluations = 0;
+  Provenance ran;
+};
+
+// Both throw a UsageError that names an x at which the integrand is not finite, or faults.
+Integral by_simpson(Session& session, const Integrand& integrand, u64 panels);
+Integral by_monte_carlo(Session& session, const Integrand& integrand, const Sampling& sampling);
+
+}  // namespace rngcount

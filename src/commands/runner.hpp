@@ -1,0 +1,61 @@
+// A job on a back end, with its timings and its progress line.
+#pragma once
+
+#include "commands/session.hpp"
+#include "exact/census.hpp"
+#include "report/progress.hpp"
+
+namespace rngcount {
+
+Job job_of(const Sampling& sampling, Question question, Kernel kernel);
+
+// Samples [begin, end) of a job, on one core.
+double core_seconds(const Job& job, u64 begin, u64 end);
+
+// What running so many samples of the job asks of a machine.
+Demand demand_of(const Job& job, u64 samples, Math math);
+
+// Work that shares one progress line.
+struct Meter {
+  u64 total = 0;  // 0 if unknown
+  u64 done = 0;
+  u64 weight = 1;  // rows that share each sample
+  u64 hits = 0;    // before this run
+  Progress line{};
+};
+
+class Runner {
+ public:
+  Runner(Machine& machine, Job job, const Choice& choice, Math math);
+
+  // Adds to `ran.run_seconds`, and gives the number of samples done. If that leaves the ledger
+  // unfinished, the process was interrupted, or hits or a fault made the rest pointless.
+  u64 run(Ledger& ledger, Meter& meter, RunHooks hooks = {});
+
+  // All of samples [begin, end). Throws Interrupted rather than give less.
+  Tally run_all(u64 begin, u64 end, Meter& meter, RunHooks hooks = {});
+
+  const Job& job() const { return *job_; }
+
+  Provenance ran;
+
+ private:
+  std::unique_ptr<const Job> job_;
+  std::optional<Crew> crew_;
+};
+
+// Runs drawless formulas for a census. `spent` gains their timings.
+Trial trial_on(Machine& machine, Side side, Provenance& spent);
+
+// One sample's value of a node, ignoring faults.
+Value value_at(Machine& machine, Side side, const Sampling& sampling, const Program& program,
+               NodeId node, u64 index);
+
+// "integer division by zero", or the like, for the fault whose condition `evaluate` finds true.
+std::string describe_fault(const Program& program, const std::function<Value(NodeId)>& evaluate);
+
+// Throws the UsageError that names the tally's first fault, if it has one.
+void check_faults(Machine& machine, Side side, const Sampling& sampling, const Program& program,
+                  const Tally& tally);
+
+}  // namespace rngcount

@@ -1,0 +1,31 @@
+// The rows of `draw` and `find`: single samples, and where to find them again.
+#pragma once
+
+#include "commands/search.hpp"
+#include "report/writer.hpp"
+
+namespace rngcount {
+
+class SampleRows {
+ public:
+  SampleRows(const Request& request, Asked asked, const Program& program);
+
+  void write(u64 index, u64 bits);
+
+  // The line to paste for a sample: `curand_init`, or Python under a library's layout.
+  std::string line(u64 index) const;
+
+ private:
+  Row& row_of(u64 index, u64 bits);
+
+  Asked asked_;
+  Type type_;
+  Positions positions_;
+  bool finds_;
+  Row shared_, row_;
+
+ public:
+  Writer writer;
+};
+
+}  // namespace rngcount

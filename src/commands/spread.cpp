@@ -1,0 +1,49 @@
+#include "commands/spread.hpp"
+
+#include "expr/interpreter.hpp"
+#include "job/lower.hpp"
+
+namespace rngcount {
+namespace {
+
+// The median of some finite values. It depends on no seed, so all shards of a job agree on it.
+double typical_value(const Program& program, Generator generator, NodeId counts, NodeId value) {
+  Outputs outputs;
+  outputs.listing = {counts, value};
+  const Step step = lower(formula_of(program, outputs), generator).step;
+  const Outputs::Listing listing = step.rows[0].listing.value();
+  Interpreter interpreter(step.graph);
+  Philox words = Philox::start(0, 0, 0);
+  std::vector<double> values;
+  for (int trial = 0; trial < 64; ++trial) {
+    for (const NodeId input : interpreter.inputs())
+      interpreter.set(input, step.graph[input].op == Op::word ? words.next() : 0);
+    interpreter.run();
+    const auto x = interpreter[listing.value].as<double>();
+    if (interpreter[listing.where].bits != 0 && std::isfinite(x)) values.push_back(x);
+  }
+  std::ranges::sort(values);
+  return values.empty() ? 0 : values[values.size() / 2];
+}
+
+}  // namespace
+
+void sum_deviations(Program& program, Generator generator, NodeId counts, NodeId value,
+                    Outputs& outputs) {
+  const double centre = typical_value(program, generator, counts, value);
+  Graph& graph = program.graph;
+  const NodeId deviation = graph.select(
+      counts, graph.apply(Op::subtract, {value, graph.constant(centre)}), graph.constant(0.0));
+  outputs.summed.push_back(deviation);
+  outputs.summed.push_back(graph.apply(Op::multiply, {deviation, deviation}));
+}
+
+std::optional<double> standard_error(std::span<const Sum> deviations, u64 n) {
+  if (deviations.size() != 2 || n < 2) return std::nullopt;
+  const auto size = static_cast<double>(n);
+  const double sum = deviations[0].value();
+  const double variance = (deviations[1].value() - sum * (sum / size)) / (size - 1);
+  return std::sqrt((variance < 0 ? 0 : variance) / size);
+}
+
+}  // namespace rngcount

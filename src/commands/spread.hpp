@@ -1,0 +1,19 @@
+// Sums from which a variance follows without cancellation.
+#pragma once
+
+#include <optional>
+
+#include "job/programs.hpp"
+#include "job/tally.hpp"
+
+namespace rngcount {
+
+// Asks for two sums over the samples where `counts` holds: of `value` less a constant that is near
+// its mean, and of the square of that.
+void sum_deviations(Program& program, Generator generator, NodeId counts, NodeId value,
+                    Outputs& outputs);
+
+// Of the mean of n values, from those two sums. Nothing for fewer than two.
+std::optional<double> standard_error(std::span<const Sum> deviations, u64 n);
+
+}  // namespace rngcount

@@ -1,0 +1,176 @@
+#include "commands/tally_report.hpp"
+
+#include "commands/fields.hpp"
+#include "commands/spread.hpp"
+#include "report/human.hpp"
+#include "report/stdout.hpp"
+#include "support/text.hpp"
+
+namespace rngcount {
+namespace {
+
+std::optional<double> mean_of(const Group& group) {
+  if (group.count == group.nans) return std::nullopt;
+  return group.sum.value() / static_cast<double>(group.count - group.nans);
+}
+
+// A key that theory allows but no sample had gets no row, but counts in the test.
+struct Expectation {
+  std::vector<double> of_group;
+  std::optional<stats::ChiSquare> test;
+};
+
+Expectation expectation_of(const Entry& entry) {
+  const Theory& theory = entry.theory;
+  if (theory.kind != Theory::Kind::exact) return {};
+  const double per_word = static_cast<double>(entry.done) / static_cast<double>(theory.of);
+  const std::vector<Group>& groups = entry.ledger.tally.groups;
+  Expectation expectation{std::vector<double>(groups.size()), {}};
+  std::vector<u64> observed;
+  std::vector<double> expected;
+  u64 left = entry.done;
+  auto group = groups.begin();
+  for (const auto& [key, words] : theory.keys) {
+    while (group != groups.end() && group->key < key) ++group;
+    const bool seen = group != groups.end() && group->key == key;
+    expected.push_back(static_cast<double>(words) * per_word);
+    left -= observed.emplace_back(seen ? group->count : 0);
+    if (seen)
+      expectation.of_group[static_cast<std::size_t>(group - groups.begin())] = expected.back();
+  }
+  // The samples that --where left out are one more cell.
+  observed.push_back(left);
+  expected.push_back(static_cast<double>(theory.of - theory.words) * per_word);
+  expectation.test = stats::chi_square(observed, expected);
+  return expectation;
+}
+
+void add_group(Row& row, const Entry& entry, const Group& group, std::optional<double> expected) {
+  const bool valued = entry.asked.value.has_value();
+  const bool any = valued && group.count != group.nans;
+  row.add("key", entry.asked.key ? Cell(group.key) : Cell())
+      .add("count", group.count)
+      .add("expected", expected)
+      .add("sum", valued ? Cell(group.sum.value()) : Cell())
+      .add("mean", any ? Cell(mean_of(group)) : Cell())
+      .add("min", any ? Cell(group.min) : Cell())
+      .add("max", any ? Cell(group.max) : Cell())
+      .add("nans", valued ? Cell(group.nans) : Cell());
+  if (!entry.asked.key)
+    row.add("standard_error", standard_error(entry.ledger.tally.sums, group.count - group.nans));
+}
+
+Row shared_fields(const Entry& entry) {
+  Row row;
+  add_sampling(row, entry.asked.sampling);
+  add_parameters(row.add("n_done", entry.done), entry.asked);
+  return row.add("where", entry.asked.where)
+      .add("key_expression", entry.asked.key)
+      .add("expression", entry.asked.value);
+}
+
+std::vector<std::string> all_fields(const Entry& entry) {
+  Row row;
+  add_group(row, entry, {}, {});
+  std::vector<std::string> fields = row.names();
+  std::ranges::copy(shared_fields(entry).names(), std::back_inserter(fields));
+  return fields;
+}
+
+std::vector<std::string> text_fields(const Entry& entry) {
+  if (!entry.asked.key) return {"count", "sum", "mean", "standard_error", "min", "max", "nans"};
+  std::vector<std::string> fields{"key", "count"};
+  if (entry.theory.kind == Theory::Kind::exact) fields.emplace_back("expected");
+  if (entry.asked.value) fields.insert(fields.end(), {"sum", "mean", "min", "max"});
+  const auto has_nans = [](const Group& group) { return group.nans != 0; };
+  if (std::ranges::any_of(entry.ledger.tally.groups, has_nans)) fields.emplace_back("nans");
+  return fields;
+}
+
+Writer writer_for(const Request& request, const Entry& entry) {
+  return {request.output, name(request.command), all_fields(entry),
+          entry.asked.key ? "count" : "mean", text_fields(entry)};
+}
+
+void print_totals(const Entry& entry, const Group& total, const Shortfall& shortfall) {
+  print_line("");
+  if (!shortfall.reason.empty()) {
+    print_detail("partial", fmt::format("of {} asked for: {}",
+                                        grouped(entry.asked.sampling.samples()), shortfall.reason));
+  }
+  std::string text = fmt::format("{} of {} draws", grouped(total.count), grouped(entry.done));
+  if (entry.asked.key)
+    text += fmt::format(", in {} keys", grouped(entry.ledger.tally.groups.size()));
+  if (const auto mean = mean_of(total); mean && entry.asked.value) {
+    text +=
+        fmt::format("; sum {}, mean {}", short_real(total.sum.value(), 12), short_real(*mean, 12));
+  }
+  print_detail("total", text);
+}
+
+}  // namespace
+
+void report_chi_square(const std::optional<stats::ChiSquare>& test, Row& summary, bool prose) {
+  summary.add("chi_square", test ? Cell(test->statistic) : Cell())
+      .add("degrees", test ? Cell(test->degrees) : Cell())
+      .add("p_value", test ? Cell(test->p_value) : Cell());
+  if (!prose || !test) return;
+  const bool too_even = test->p_value > 1 - 1e-4 && test->degrees > 4;
+  print_detail("fit", fmt::format("chi-square {:.1f} on {} degrees of freedom; {}", test->statistic,
+                                  grouped(test->degrees),
+                                  too_even ? "closer to theory than chance allows"
+                                           : p_value_text(test->p_value)));
+}
+
+void check_tally_output(const Request& request, const Entry& entry) { writer_for(request, entry); }
+
+Exit report_tally(const Request& request, const Entry& entry, const Shortfall& shortfall) {
+  const Tally& tally = entry.ledger.tally;
+  const Expectation expectation = expectation_of(entry);
+  Group total;
+  u64 most = 0;
+  for (const Group& group : tally.groups) {
+    total.add(group);
+    most = std::max(most, group.count);
+  }
+
+  Writer writer = writer_for(request, entry);
+  const Row shared = shared_fields(entry);
+  Row row;
+  const auto write = [&](const Group& group, std::optional<double> expected) {
+    row.clear();
+    add_group(row, entry, group, expected);
+    if (!writer.prose())
+      row.cells.insert(row.cells.end(), shared.cells.begin(), shared.cells.end());
+    writer.write(row, entry.asked.key ? std::optional(static_cast<double>(group.count) /
+                                                      static_cast<double>(most))
+                                      : std::nullopt);
+  };
+  if (!entry.asked.key) write(total, {});
+  for (std::size_t k = 0; entry.asked.key && k < tally.groups.size(); ++k) {
+    write(tally.groups[k],
+          expectation.of_group.empty() ? std::nullopt : std::optional(expectation.of_group[k]));
+  }
+  writer.flush();
+
+  Row summary;
+  summary.add("keys", tally.groups.size())
+      .add("n_done", entry.done)
+      .add("partial", !shortfall.reason.empty())
+      .add("count", total.count);
+  if (entry.asked.value)
+    summary.add("sum", total.sum.value()).add("mean", mean_of(total)).add("nans", total.nans);
+  if (writer.prose()) print_totals(entry, total, shortfall);
+  report_chi_square(expectation.test, summary, writer.prose());
+  if (writer.prose()) {
+    print_detail("stream", stream_text(entry.asked.sampling));
+    print_provenance(entry.ran, entry.done, "draws");
+  }
+  add_provenance(summary, entry.ran, entry.done);
+  writer.finish(summary);
+  if (!shortfall.reason.empty() && !writer.prose())
+    warn("the result is partial: " + shortfall.reason);
+  return shortfall.status;
+}
+
+}  // namespace rngcount
