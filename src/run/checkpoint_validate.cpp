@@ -114,10 +114,14 @@ void validate(const Saved& saved) {
                 "its command is unknown");
   require_sound(saved.shard.part < saved.shard.of, "its shard is impossible");
   require_sound(!saved.entries.empty(), "it has no rows");
+  require_sound(saved.command != "tally" || saved.entries.size() == 1, "it has several tallies");
   for (const Entry& entry : saved.entries) {
     const Sampling& sampling = entry.asked.sampling;
     require_sound(is_possible(sampling) && entry.begin <= sampling.samples(),
                   "its choice of samples is impossible");
+    require_sound(std::ranges::equal(entry.asked.defines, saved.entries[0].asked.defines, {},
+                                     &Define::name, &Define::name),
+                  "its rows define different names");
     validate_progress(entry, saved.shard);
     validate_tally(entry.ledger.tally, entry.done);
     validate_theory(entry.theory);

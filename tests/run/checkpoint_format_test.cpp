@@ -168,6 +168,12 @@ TEST_CASE("a state that no run could reach is refused") {
   check("choice of samples", [](Entry& e) { e.begin = 1004; });
   check("extends", [](Entry& e) { e.extends = 1; });
   CHECK_THROWS_WITH(decode_checkpoint(bytes_of({})), mentions("no rows"));
+
+  std::vector entries{begun(), begun()};
+  CHECK_THROWS_WITH(decode_checkpoint(encode_checkpoint("tally", {}, entries)),
+                    mentions("several tallies"));
+  entries[1].asked.defines = {{"N", "1"}};
+  CHECK_THROWS_WITH(decode_checkpoint(bytes_of(entries)), mentions("different names"));
 }
 
 TEST_CASE("rows extend only the same question, from where it ends") {

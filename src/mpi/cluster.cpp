@@ -1,0 +1,161 @@
+#include "mpi/cluster.hpp"
+
+#include "mpi/whole_rank.hpp"
+#include "support/error.hpp"
+
+namespace rngcount::mpi {
+namespace {
+
+class RemoteWorker final : public Worker {
+ public:
+  RemoteWorker(Link& link, int rank, const Link::Request& prepare)
+      : link_(link), rank_(rank), job_(prepare.number), prepared_(link.ask(rank, prepare)) {}
+  ~RemoteWorker() override { link_.tell(rank_, Kind::release, job_); }
+
+  // Waits for the rank to compile the job. False if the process is interrupted first.
+  bool is_ready(const std::string& math) {
+    std::optional<Reader> answer = prepared_.get();
+    if (!answer) return false;
+    appetite_ = answer->next<Appetite>();
+    if (const auto its_math = answer->next<std::string>(); its_math != math) {
+      throw UsageError(
+          "rank {} has the math library {} and rank 0 has {}, whose last bits differ; use nodes "
+          "that have the same one",
+          rank_, its_math, math);
+    }
+    return true;
+  }
+
+  Appetite appetite() const override { return appetite_; }
+
+  std::optional<Tally> run(const Tile& tile, const std::atomic<bool>& stop) override {
+    std::optional<Reader> answer =
+        link_.ask(rank_, link_.request(Kind::run, job_, tile), &stop).get();
+    return answer ? answer->next<std::optional<Tally>>() : std::nullopt;
+  }
+
+ private:
+  Link& link_;
+  int rank_;
+  u64 job_;
+  Answer prepared_;
+  Appetite appetite_;
+};
+
+// Hands a job to all ranks at once, so that they compile it at the same time.
+class Herald {
+ public:
+  Herald(Link& link, int ranks, Side side)
+      : link_(link), side_(side), workers_(static_cast<std::size_t>(ranks)) {}
+
+  void announce(const Job& job) {
+    const Link::Request prepare = link_.request(Kind::prepare, side_, job);
+    for (std::size_t rank = 1; rank < workers_.size(); ++rank) {
+      workers_[rank] = std::make_unique<RemoteWorker>(link_, static_cast<int>(rank), prepare);
+    }
+    math_.reset();
+  }
+
+  std::vector<std::unique_ptr<Worker>> collect(int rank, const Job& job) {
+    if (!math_) math_ = math_name(side_, job);
+    std::unique_ptr<RemoteWorker> worker = std::move(workers_.at(static_cast<std::size_t>(rank)));
+    if (!worker) throw std::logic_error("a rank was asked for workers before rank 0");
+    std::vector<std::unique_ptr<Worker>> ready;
+    if (worker->is_ready(*math_)) ready.push_back(std::move(worker));
+    return ready;
+  }
+
+ private:
+  Link& link_;
+  Side side_;
+  std::vector<std::unique_ptr<RemoteWorker>> workers_;  // by rank
+  std::optional<std::string> math_;
+};
+
+// The first back end of rank 0, which is the first that a crew asks for workers.
+class FirstBackend final : public Backend {
+ public:
+  FirstBackend(std::unique_ptr<Backend> local, std::shared_ptr<Herald> herald)
+      : local_(std::move(local)), herald_(std::move(herald)) {}
+
+  std::string description() const override { return local_->description(); }
+
+  std::vector<std::unique_ptr<Worker>> workers(const Job& job) override {
+    herald_->announce(job);
+    return local_->workers(job);
+  }
+
+ private:
+  std::unique_ptr<Backend> local_;
+  std::shared_ptr<Herald> herald_;
+};
+
+class RemoteBackend final : public Backend {
+ public:
+  RemoteBackend(int rank, std::string description, std::shared_ptr<Herald> herald)
+      : rank_(rank), description_(std::move(description)), herald_(std::move(herald)) {}
+
+  std::string description() const override { return description_; }
+
+  std::vector<std::unique_ptr<Worker>> workers(const Job& job) override {
+    return herald_->collect(rank_, job);
+  }
+
+ private:
+  int rank_;
+  std::string description_;
+  std::shared_ptr<Herald> herald_;
+};
+
+// With a number of jobs, `auto` weighs one rank's cores against its GPU. It would otherwise set the
+// cores of all ranks against a single GPU.
+RunOptions with_jobs(RunOptions options, unsigned cores) {
+  options.jobs = options.jobs.value_or(cores);
+  return options;
+}
+
+class Cluster final : public Machine {
+ public:
+  Cluster(const RunOptions& options, Seat seat, Link& link, OpenShare open_share)
+      : Machine(with_jobs(options, seat.cores)),
+        asked_(options),
+        seat_(std::move(seat)),
+        link_(link),
+        open_share_(std::move(open_share)) {}
+
+  unsigned threads() const override {
+    return asked_.jobs ? *asked_.jobs * static_cast<unsigned>(seat_.ranks) : seat_.all_cores;
+  }
+
+ private:
+  Backends open(Side side) override {
+    const Link::Request request =
+        link_.request(Kind::open, std::string(RNGCOUNT_VERSION), asked_, side);
+    std::map<int, Answer> answers;
+    for (int rank = 1; rank < seat_.ranks; ++rank) answers[rank] = link_.ask(rank, request);
+
+    Backends all = open_share_(asked_, side, seat_);
+    const auto herald = std::make_shared<Herald>(link_, seat_.ranks, side);
+    all[0] = std::make_unique<FirstBackend>(std::move(all[0]), herald);
+    for (auto& [rank, answer] : answers) {
+      if (std::optional<Reader> opened = answer.get()) {
+        all.push_back(std::make_unique<RemoteBackend>(rank, opened->next<std::string>(), herald));
+      }
+    }
+    return all;
+  }
+
+  RunOptions asked_;
+  Seat seat_;
+  Link& link_;
+  OpenShare open_share_;
+};
+
+}  // namespace
+
+std::unique_ptr<Machine> make_cluster(const RunOptions& options, const Seat& seat, Link& link,
+                                      const OpenShare& open_share) {
+  return std::make_unique<Cluster>(options, seat, link, open_share);
+}
+
+}  // namespace rngcount::mpi

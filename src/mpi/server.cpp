@@ -1,0 +1,117 @@
+#include "mpi/server.hpp"
+
+#include <map>
+#include <thread>
+
+#include "mpi/post.hpp"
+#include "mpi/whole_rank.hpp"
+#include "run/interrupt.hpp"
+#include "support/error.hpp"
+
+namespace rngcount::mpi {
+namespace {
+
+class ShareMachine final : public Machine {
+ public:
+  explicit ShareMachine(std::function<Backends(Side)> open_side)
+      : Machine({}), open_(std::move(open_side)) {}
+
+ private:
+  Backends open(Side side) override { return open_(side); }
+
+  std::function<Backends(Side)> open_;
+};
+
+class Server {
+ public:
+  Server(const Seat& seat, const OpenShare& open_share)
+      : seat_(seat), machine_([&, this](Side side) { return open_share(options_, side, seat_); }) {}
+
+  void run() {
+    for (Message message = wait(); message.kind != Kind::quit; message = wait()) {
+      Reader reader(std::move(message.bytes));
+      answer(message.kind, reader.next<u64>(), reader);
+    }
+    send(Kind::gone, 0);
+    while (!post_.receive() && post_.busy()) std::this_thread::sleep_for(post_.nap());
+  }
+
+ private:
+  template <class... Values>
+  void send(Kind kind, u64 number, const Values&... values) {
+    post_.send(0, kind, parcel(Writer::pack(number, values...)));
+  }
+
+  Message wait() {
+    while (true) {
+      if (interrupted() && !std::exchange(told_of_signal_, true)) send(Kind::interrupted, 0);
+      if (std::optional<Message> message = post_.receive()) return std::move(*message);
+      std::this_thread::sleep_for(post_.nap());
+    }
+  }
+
+  void answer(Kind kind, u64 number, Reader& reader) {
+    const auto report = [&](Kind error_kind, std::string_view what) {
+      send(error_kind, number, fmt::format("rank {} on {}: {}", seat_.rank, seat_.host, what));
+    };
+    try {
+      if (kind == Kind::open) open(number, reader);
+      if (kind == Kind::prepare) prepare(number, reader);
+      if (kind == Kind::run) run_tile(number, reader);
+      if (kind == Kind::release) jobs_.erase(number);
+    } catch (const Interrupted&) {
+      // Rank 0 has given the tile up, or will when it hears of the signal.
+    } catch (const TooManyKeys& error) {
+      report(Kind::too_many_keys, error.what());
+    } catch (const UsageError& error) {
+      report(Kind::usage_error, error.what());
+    } catch (const Failure& error) {
+      report(Kind::failure, error.what());
+    } catch (const std::bad_alloc&) {
+      report(Kind::other_error, "out of memory");
+    } catch (const std::exception& error) {
+      report(Kind::other_error, error.what());
+    }
+  }
+
+  void open(u64 number, Reader& reader) {
+    if (const auto version = reader.next<std::string>(); version != RNGCOUNT_VERSION) {
+      throw UsageError("this is version {} and rank 0 is {}; start one build on all ranks",
+                       RNGCOUNT_VERSION, version);
+    }
+    options_ = reader.next<RunOptions>();
+    send(Kind::answer, number, machine_.description(reader.next<Side>()));
+  }
+
+  void prepare(u64 number, Reader& reader) {
+    const auto side = reader.next<Side>();
+    const WholeRank& rank =
+        jobs_.try_emplace(number, reader.next<Job>(), machine_.backends(side)).first->second;
+    send(Kind::answer, number, rank.appetite(), math_name(side, rank.job()));
+  }
+
+  void run_tile(u64 number, Reader& reader) {
+    WholeRank& rank = jobs_.at(reader.next<u64>());
+    // Messages keep their order, so a `cancel` that is waiting is for this tile.
+    const auto check = [&] {
+      if (post_.has(Kind::cancel)) throw Interrupted{};
+    };
+    send(Kind::answer, number, rank.run(reader.next<Tile>(), check));
+  }
+
+  const Seat& seat_;
+  Post post_;
+  RunOptions options_;
+  ShareMachine machine_;
+  std::map<u64, WholeRank> jobs_;  // by the number of their `prepare`
+  bool told_of_signal_ = false;
+};
+
+}  // namespace
+
+void serve(const Seat& seat, const OpenShare& open_share) {
+  catch_interrupts();
+  Server(seat, open_share).run();
+}
+
+}  // namespace rngcount::mpi

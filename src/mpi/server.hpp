@@ -1,0 +1,11 @@
+// What every rank but 0 does. It reads no argument or file, and prints no result.
+#pragma once
+
+#include "mpi/seat.hpp"
+
+namespace rngcount::mpi {
+
+// Answers rank 0 until it says to quit. Errors are answers too.
+void serve(const Seat& seat, const OpenShare& open_share);
+
+}  // namespace rngcount::mpi

@@ -1,0 +1,109 @@
+#include "mpi/whole_rank.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+#include "run/interrupt.hpp"
+
+namespace rngcount::mpi {
+namespace {
+
+// Long enough to hide a round trip and the ragged end of a crew's run.
+constexpr double tile_seconds = 0.2, tiles_per_worker = 4;
+
+// Their values make one message.
+constexpr u64 most_stored_places = u64{1} << 22;
+
+// Passes a back end's workers on, and adds up their appetites.
+class Tasting final : public Backend {
+ public:
+  Tasting(Backend& backend, Appetite& total) : backend_(backend), total_(total) {}
+
+  std::string description() const override { return backend_.description(); }
+
+  std::vector<std::unique_ptr<Worker>> workers(const Job& job) override {
+    auto workers = backend_.workers(job);
+    for (const auto& worker : workers) {
+      const Appetite one = worker->appetite();
+      total_.first_size += one.first_size;
+      total_.least_size += one.least_size;
+      total_.width_step = std::max(total_.width_step, one.width_step);
+      total_.height = std::max(total_.height, one.height);
+      total_.seconds = std::max({total_.seconds, tile_seconds, tiles_per_worker * one.seconds});
+      total_.full_width = std::max(total_.full_width, one.full_width);
+    }
+    return workers;
+  }
+
+ private:
+  Backend& backend_;
+  Appetite& total_;
+};
+
+const Outputs* outputs_of(const Job& job) {
+  const auto* const evaluation = std::get_if<Evaluation>(&job.question);
+  return evaluation != nullptr ? &evaluation->step.rows.at(0) : nullptr;
+}
+
+bool lists_hits(const Job& job) {
+  const Outputs* const outputs = outputs_of(job);
+  return outputs != nullptr ? outputs->listing.has_value() : std::get<Scan>(job.question).list_hits;
+}
+
+bool stores_values(const Job& job) { return outputs_of(job) != nullptr && outputs_of(job)->stored; }
+
+// Copies the values of a part of a tile to their places among those of the whole.
+void place_values(const Tile& part, std::span<const std::byte> values, const Tile& whole,
+                  std::vector<std::byte>& all) {
+  const u64 size = values.size() / part.size();
+  all.resize(whole.size() * size);
+  for (u64 row = 0; row < part.height(); ++row) {
+    const u64 place = (part.row_begin - whole.row_begin + row) * whole.width() +
+                      (part.stream_begin - whole.stream_begin);
+    std::copy_n(values.data() + row * part.width() * size, part.width() * size,
+                all.data() + place * size);
+  }
+}
+
+}  // namespace
+
+WholeRank::WholeRank(Job job, std::span<const std::unique_ptr<Backend>> backends)
+    : job_(std::move(job)) {
+  std::vector<std::unique_ptr<Backend>> tastings;
+  for (const auto& backend : backends)
+    tastings.push_back(std::make_unique<Tasting>(*backend, appetite_));
+  crew_.emplace(job_, tastings);
+  if (stores_values(job_)) appetite_.most_size = most_stored_places;
+}
+
+std::optional<Tally> WholeRank::run(const Tile& tile, const std::function<void()>& check) {
+  std::mutex mutex;
+  std::vector<std::byte> values;
+  RunHooks hooks;
+  hooks.on_pulse = [&](const Pulse&) { check(); };
+  if (lists_hits(job_)) hooks.hit_limit = max_tile_hits + 1;
+  if (stores_values(job_)) {
+    hooks.on_values = [&](const Tile& part, std::span<const std::byte> bytes) {
+      const std::lock_guard lock(mutex);
+      place_values(part, bytes, tile, values);
+    };
+  }
+
+  Ledger ledger{{tile}, {}};
+  crew_->run(ledger, hooks);
+  if (interrupted()) throw Interrupted{};
+  if (ledger.tally.hits.size() > max_tile_hits) return std::nullopt;
+  ledger.tally.values = std::move(values);
+  return std::move(ledger.tally);
+}
+
+std::string math_name(Side side, const Job& job) {
+  Math math = Math::exact;
+  if (const auto* const evaluation = std::get_if<Evaluation>(&job.question)) {
+    const Step& step = evaluation->step;
+    for (const Outputs& row : step.rows) math = std::max(math, math_of(step.graph, row.roots()));
+  }
+  return rngcount::math_name(side, math);
+}
+
+}  // namespace rngcount::mpi

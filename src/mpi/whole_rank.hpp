@@ -1,0 +1,29 @@
+// All the workers of a rank as one, which runs each tile through a crew of its own.
+#pragma once
+
+#include "run/crew.hpp"
+#include "run/machine.hpp"
+
+namespace rngcount::mpi {
+
+class WholeRank {
+ public:
+  WholeRank(Job job, std::span<const std::unique_ptr<Backend>> backends);
+  WholeRank(const WholeRank&) = delete;
+
+  const Job& job() const { return job_; }
+  const Appetite& appetite() const { return appetite_; }
+
+  // As Worker::run. `check` is called now and then, and may throw. So does an interruption.
+  std::optional<Tally> run(const Tile& tile, const std::function<void()>& check);
+
+ private:
+  Job job_;
+  Appetite appetite_;
+  std::optional<Crew> crew_;
+};
+
+// The library that this process would use for the job.
+std::string math_name(Side side, const Job& job);
+
+}  // namespace rngcount::mpi

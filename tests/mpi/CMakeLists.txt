@@ -1,0 +1,10 @@
+set(launcher "")
+if(TARGET rngcount_mpi)
+  set(launcher ${MPIEXEC_EXECUTABLE})
+  rngcount_test(mpi_parts SOURCES parts_test.cpp USES rngcount_mpi)
+  add_executable(faulty_mpi faulty_main.cpp)
+  target_link_libraries(faulty_mpi PRIVATE rngcount_mpi)
+endif()
+
+add_test(NAME mpi COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/mpi_test.sh ${PROJECT_BINARY_DIR} ${launcher})
+set_tests_properties(mpi PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
