@@ -70,11 +70,10 @@ class PhiloxSource final : public WordSource {
   struct Counter {
     Words x, y, z, w;
 
-    // Only x goes through memory. The pairs swap, so each chain bears that every other round.
     template <bool ThroughMemory>
     HWY_INLINE void advance(Words crossed_key0, Words key1) {
       const Products p0 = multiply<ThroughMemory>(x, Philox::multiplier0);
-      const Products p1 = multiply(z, Philox::multiplier1);
+      const Products p1 = multiply<ThroughMemory>(z, Philox::multiplier1);
       *this = {hn::Xor3(p1.high, y, crossed_key0), p1.low, hn::Xor3(p0.high, w, key1), p0.low};
     }
   };
