@@ -36,14 +36,18 @@ class EvaluationWorker final : public Worker {
     }
     if (!reference_) preload_starts(context, job, gait_);
     if (outputs_.grouping && !reference_) groups_.emplace(context, evaluation.keys, valued());
+    // Every block must find each key's extremes anew.
+    if (valued()) gait_.setup_steps = 20000;
     upload_tables(reference_ ? evaluation.formula.graph : step_.graph);
   }
 
   Appetite appetite() const override {
-    // Grouping is slow at worst, and the first tile must be short at worst.
-    const u64 cost = sample_cost(step_) * (outputs_.grouping ? 32 : 1);
+    const u64 cost = worst_cost();
     Appetite appetite = device_appetite(context_.device, cost);
-    if (groups_) appetite.least_size = std::max(appetite.least_size, groups_->least_tile_size());
+    if (groups_ && groups_->is_large()) {
+      appetite.least_size = groups_->least_tile_size();
+      appetite.seconds = 1;  // in many launches
+    }
     if (!reference_) return appetite;
 
     // The grid is the user's, so whole rows come first, and a narrow one leaves the device idle.
@@ -58,11 +62,11 @@ class EvaluationWorker final : public Worker {
     return appetite;
   }
 
-  std::optional<Tally> run(const Tile& tile, const std::atomic<bool>& /*stop*/) override {
+  std::optional<Tally> run(const Tile& tile, const std::atomic<bool>& stop) override {
     context_.bind();
     for (;;) {
       EvaluateArguments args = arguments(tile);
-      launch(tile, args);
+      if (!launch(tile, args, stop)) return std::nullopt;
       const std::vector<u64> cells = download(args.hits.size, result_cells(), context_.stream);
       Tally tally;
       if (groups_) {
@@ -86,6 +90,8 @@ class EvaluationWorker final : public Worker {
   }
 
  private:
+  // Grouping is slow at worst, and an unmeasured launch must be short at worst.
+  u64 worst_cost() const { return sample_cost(step_) * (outputs_.grouping ? 32 : 1); }
   bool valued() const { return outputs_.grouping && outputs_.grouping->value; }
   std::size_t first_sum() const { return first_count + outputs_.counted.size(); }
   std::size_t result_cells() const { return first_sum() + 2 * outputs_.summed.size(); }
@@ -122,17 +128,28 @@ class EvaluationWorker final : public Worker {
     return args;
   }
 
-  void launch(const Tile& tile, EvaluateArguments& args) {
+  // False if it stopped early.
+  bool launch(const Tile& tile, EvaluateArguments& args, const std::atomic<bool>& stop) {
     if (reference_) {
       args.lanes.streams = job_.streams;
       args.lanes.tile = tile;
-      return context_.launch(function_, divide_up(tile.width(), function_.threads), args);
+      context_.launch(function_, divide_up(tile.width(), function_.threads), args);
+      return true;
     }
-    for_each_launch(context_, job_, tile, function_, gait_,
+    const bool long_tile = groups_ && groups_->is_large();
+    Gait gait = gait_;
+    if (long_tile) gait.most_places = 8 * device_appetite(context_.device, worst_cost()).first_size;
+    bool stopped = false;
+    for_each_launch(context_, job_, tile, function_, gait,
                     [&](const Lanes& lanes, u64 blocks, u32) {
+                      stopped = stopped || (long_tile && stop);
+                      if (stopped) return;
                       args.lanes = lanes;
                       context_.launch(function_, blocks, args);
+                      if (long_tile)
+                        check(cudaStreamSynchronize(context_.stream), "running a kernel");
                     });
+    return !stopped;
   }
 
   void read_totals(std::span<const u64> cells, Tally& tally) const {

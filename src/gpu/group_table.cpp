@@ -8,8 +8,12 @@ namespace rngcount::gpu {
 GroupTable GroupMemory::fresh(const Tile& tile, u64* used) {
   const bool direct = keys_.span < std::clamp(tile.size(), u64{1} << 16, max_keys);
   last_slots_ = direct ? keys_.span + 1 : hashed_slots_ + 1;
-  return {context_.bulk.zeroed<u64>(columns_ * last_slots_, context_.stream), last_slots_,
-          keys_.first, direct ? nullptr : used};
+  return {context_.bulk.zeroed<u64>(columns_ * last_slots_, context_.stream),
+          last_slots_,
+          keys_.first,
+          direct ? nullptr : used,
+          0x1.8p52 * unit_,
+          0x1p40 * unit_};
 }
 
 std::optional<std::vector<Group>> GroupMemory::read(const GroupTable& table, u64 used) {
@@ -22,10 +26,11 @@ std::optional<std::vector<Group>> GroupMemory::read(const GroupTable& table, u64
   const bool valued = columns_ == GroupTable::columns;
   std::vector<u64> cells =
       download(table.cells, (hashed || valued ? columns_ : 1) * table.slots, context_.stream);
-  const GroupTable copy{cells.data(), table.slots, table.first_key, nullptr};
+  const GroupTable copy{cells.data(), table.slots, table.first_key, nullptr, 0, 0};
   const auto real = [](u64 bits) { return std::bit_cast<double>(bits); };
 
   std::vector<Group> groups;
+  double largest = 0;
   groups.reserve(table.slots -
                  static_cast<u64>(std::count(cells.data(), cells.data() + table.slots, 0)));
   for (u64 slot = 0; slot < table.slots; ++slot) {
@@ -40,7 +45,11 @@ std::optional<std::vector<Group>> GroupMemory::read(const GroupTable& table, u64
     group.sum = {real(cell(GroupTable::sum_high)), real(cell(GroupTable::sum_low))};
     group.min = real(GroupTable::bits(~cell(GroupTable::min)));
     group.max = real(GroupTable::bits(cell(GroupTable::max)));
+    for (const double extreme : {group.min, group.max}) {
+      if (std::isfinite(extreme)) largest = std::max(largest, std::abs(extreme));
+    }
   }
+  if (largest > 0) unit_ = std::ldexp(1.0, std::clamp(std::ilogb(largest), -900, 900) - 50);
   if (hashed) std::ranges::sort(groups, {}, &Group::key);
   return groups;
 }

@@ -16,7 +16,8 @@ u64 until_carry(u64 x, int bits) { return (u64{1} << bits) - x % (u64{1} << bits
 // The number of segments for which the launch ends soonest. Blocks run in waves; the last wave
 // drains unevenly, and each lane costs some steps' worth of set-up.
 u64 best_segments(u64 width, u64 steps, u64 resident_lanes, const Gait& gait) {
-  const double setup = gait.start == Gait::Start::states ? (gait.thread_lanes > 1 ? 800 : 200) : 40;
+  const double start = gait.start == Gait::Start::states ? (gait.thread_lanes > 1 ? 800 : 200) : 40;
+  const double setup = start + gait.setup_steps;
   const u64 fewest = divide_up(steps, max_segment_steps);
   const u64 most = std::min(divide_up(steps, gait.step_multiple),
                             gait.by_blocks ? max_grid_rows : max_lanes / width);
@@ -97,7 +98,7 @@ u64 launch_rows(const Streams& streams, u64 row, u64 width, const Gait& gait) {
   if (gait.start == Gait::Start::block_terms) {
     steps = std::min(steps, 4 * max_table_blocks / gait.step_words);
   }
-  return (steps - 1) * gait.step_rows;
+  return std::clamp<u64>(gait.most_places / width, 1, (steps - 1) * gait.step_rows);
 }
 
 }  // namespace

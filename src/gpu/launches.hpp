@@ -16,7 +16,9 @@ struct Gait {
   u32 step_words = 1;
   u32 step_rows = 1;
   u32 thread_lanes = 1;
-  u32 step_multiple = 4;   // of a segment; 4 keeps the lanes of a warp in step with Philox's blocks
+  u32 step_multiple = 4;  // of a segment; 4 keeps the lanes of a warp in step with Philox's blocks
+  u32 setup_steps = 0;    // what a lane costs besides its steps and its start
+  u64 most_places = ~u64{0};  // in one launch
   bool by_blocks = false;  // the Philox filter: a step is a block, and a segment a row of the grid
 };
 

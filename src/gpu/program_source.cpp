@@ -102,6 +102,8 @@ std::string constants(const Step& step) {
 struct GroupCode {
   std::string type = "StoredGroups";
   u32 shared_bytes = 0;
+  u32 threads = 128;
+  bool branches = false;
 };
 
 // As many copies of every key's slot as leave room for two blocks on a multiprocessor; failing
@@ -110,15 +112,18 @@ GroupCode group_code(const Evaluation& evaluation, const Device& device) {
   const auto& grouping = evaluation.step.rows[0].grouping;
   if (!grouping) return {};
   const bool valued = grouping->value.has_value();
-  const u64 cell_bytes = valued ? 40 : 4;
+  if (evaluation.keys.span == 0) return {fmt::format("OneGroup<{}>", valued)};
+  const u64 cell_bytes = valued ? 48 : 4;
   const u64 room = device.shared_memory - shared_table_entries * sizeof(u64);
   const u64 half = room / 2 - shared_table_entries * sizeof(u64);
   const bool tagged = evaluation.keys.span >= room / cell_bytes;
-  const u64 most_copies = tagged ? 2 : valued ? 16 : 32;
+  const u64 most_copies = tagged ? 2 : 32;
   const u64 slots = tagged ? half / (most_copies * cell_bytes + 8) : evaluation.keys.span + 1;
   const u64 copies = std::bit_floor(std::clamp<u64>(half / (slots * cell_bytes), 1, most_copies));
-  return {fmt::format("SharedGroups<{}, {}, {}, {}>", valued, tagged, slots, copies),
-          low_half(slots * (copies * cell_bytes + (tagged ? 8 : 0)))};
+  const u32 bytes = low_half(slots * (copies * cell_bytes + (tagged ? 8 : 0)));
+  const u32 threads = valued ? 1024 : bytes > 16 << 10 ? 512 : 256;
+  return {fmt::format("SharedGroups<{}, {}, {}, {}>", valued, tagged, slots, copies), bytes,
+          threads, valued || tagged};
 }
 
 std::string draw_statements(const Formula& formula) {
@@ -180,14 +185,14 @@ KernelSource fast_source(const Job& job, const Evaluation& evaluation, const Dev
                                 step.filter->window.span, step.filter->word)
                   : "true";
   const Outputs& first = step.rows[0];
-  const bool branches = step.filter || first.grouping || first.listing || first.fault;
+  const GroupCode groups = group_code(evaluation, device);
+  const bool branches = step.filter || groups.branches || first.listing || first.fault;
   const u64 cost = node_cost(step);
-  const bool unroll = cost <= light_cost * (step.filter ? 3 : std::max(step.words / 2, 1U));
+  const bool light = cost <= light_cost * (step.filter ? 3 : std::max(step.words / 2, 1U));
   const bool philox = job.generator == Generator::philox && step.words != 0;
   const u64 phase = philox ? job.streams.offset % std::gcd(step.words, 4U) : 0;
   const TableCode tables = table_code(step.graph, shared_table_entries);
-  const GroupCode groups = group_code(evaluation, device);
-  const u32 threads = first.grouping ? 512 : 128;
+  const int unroll = !light ? 0 : groups.branches ? 1 : first.grouping ? 2 : 3;
 
   return {fmt::format(R"(#include "gpu/kernels/evaluate.cuh"
 namespace rngcount::gpu {{
@@ -205,9 +210,9 @@ extern "C" __global__ void __launch_bounds__({}) kernel(const __grid_constant__ 
 )",
                       tables.declarations, constants(step), cost <= heavy_cost, branches, passes,
                       lattice_definition(step.graph, job.lattice), tables.pointers, statements,
-                      outputs, threads, tables.copies, step.words, phase, unroll ? 1 : 0,
+                      outputs, groups.threads, tables.copies, step.words, phase, unroll,
                       name(source_for(job, step.words, device)), groups.type),
-          threads, groups.shared_bytes};
+          groups.threads, groups.shared_bytes};
 }
 
 KernelSource reference_source(const Job& job, const Evaluation& evaluation) {

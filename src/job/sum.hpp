@@ -9,16 +9,16 @@ struct Sum {
   double high = 0;
   double low = 0;
 
-  // What the rounded a + b lacks (Knuth's two-sum); 0 if the sum is not finite.
+  // What the rounded a + b lacks (Knuth's two-sum); NaN if that is not finite.
   RNGCOUNT_SHARED static double error(double a, double b) {
     const double sum = a + b;
     const double part = sum - a;
-    const double lost = (a - (sum - part)) + (b - part);
-    return lost == lost ? lost : 0;
+    return (a - (sum - part)) + (b - part);
   }
 
   RNGCOUNT_SHARED void add(double value) {
-    low += error(high, value);
+    const double lost = error(high, value);
+    low += lost == lost ? lost : 0;
     high += value;
   }
   RNGCOUNT_SHARED void add(const Sum& other) {

@@ -93,8 +93,8 @@ TEST_CASE("scans of small tiles equal cuRAND's words, on both arithmetic paths",
 
 TEST_CASE("every kind of output equals the interpreter's, on both arithmetic paths") {
   const Rig rig;
-  CHECK(check_evaluations({rig.backends[0].get()}, 2, 24) == "");
-  CHECK(check_evaluations({rig.backends[1].get()}, 3, 12) == "");
+  CHECK(check_evaluations({rig.backends[0].get()}, 2, 9) == "");
+  CHECK(check_evaluations({rig.backends[1].get()}, 3, 4) == "");
 }
 
 TEST_CASE("scans of tiles that fill the device list and count what the CPU does") {

@@ -101,6 +101,11 @@ struct GroupTable {
   i64 first_key;  // the key of slot 0, unless the table is hashed
   u64* used;      // slots taken in a hashed table, which is full at half; null if not hashed
 
+  // For fixed-point sums: 1.5 * 2^52 units, and 2^40 units. A unit is a power of two.
+  double magic;
+  double least_rounded;
+  RNGCOUNT_SHARED double unit() const { return least_rounded * 0x1p-40; }
+
   // A hashed table has a power of two of slots, and one more for the key whose tag is 0.
   RNGCOUNT_SHARED static u64 tag_of(i64 key) { return static_cast<u64>(key) ^ sign; }
   RNGCOUNT_SHARED static i64 key_of(u64 tag) { return static_cast<i64>(tag ^ sign); }

@@ -27,7 +27,7 @@ RNGCOUNT_DEVICE void atomic_raise(u64* cell, u64 value) {
 // Adds to a Sum. The atomic returns what it added to, which gives its rounding error exactly.
 RNGCOUNT_DEVICE void atomic_add(double* high, double* low, double value) {
   const double error = Sum::error(atomicAdd(high, value), value);
-  if (error != 0) atomicAdd(low, error);
+  if (fabs(error) > 0) atomicAdd(low, error);
 }
 
 template <class T>
@@ -45,9 +45,26 @@ RNGCOUNT_DEVICE void together(const Work& work) {
   __syncwarp(threads);
 }
 
+// The value of the thread whose lane differs in the bits `by`.
+template <class T>
+RNGCOUNT_DEVICE T from_lane(T value, int by) {
+  return __shfl_xor_sync(all_lanes, value, by);
+}
+RNGCOUNT_DEVICE Sum from_lane(Sum sum, int by) {
+  return {from_lane(sum.high, by), from_lane(sum.low, by)};
+}
+
+RNGCOUNT_DEVICE u32 shared_address(const void* pointer) {
+  return static_cast<u32>(__cvta_generic_to_shared(pointer));
+}
+template <class T>
+RNGCOUNT_DEVICE T* at_shared(u32 address) {
+  return static_cast<T*>(__cvta_shared_to_generic(address));
+}
+
 // Adds the counts of a whole warp with one atomic.
 RNGCOUNT_DEVICE void add_warp_counts(u64* cell, u64 count) {
-  for (int by = 16; by > 0; by /= 2) count += __shfl_xor_sync(all_lanes, count, by);
+  for (int by = 16; by > 0; by /= 2) count += from_lane(count, by);
   if (threadIdx.x % 32 == 0 && count != 0) atomic_add(cell, count);
 }
 

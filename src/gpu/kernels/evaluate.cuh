@@ -68,10 +68,7 @@ RNGCOUNT_DEVICE void evaluate(const EvaluateArguments& args) {
 #pragma unroll
   for (int k = 0; k < Program::summed; ++k) {
     Sum sum = evaluator.sums[k];
-    for (int by = 16; by > 0; by /= 2) {
-      sum.add(
-          Sum{__shfl_xor_sync(all_lanes, sum.high, by), __shfl_xor_sync(all_lanes, sum.low, by)});
-    }
+    for (int by = 16; by > 0; by /= 2) sum.add(from_lane(sum, by));
     if (threadIdx.x % 32 == 0) evaluator.add_sum(k, sum);
   }
   evaluator.groups.finish();

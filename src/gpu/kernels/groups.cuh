@@ -33,9 +33,17 @@ RNGCOUNT_DEVICE u64 find_slot(const GroupTable& table, i64 key) {
 }
 
 struct Values {
-  u32 nans;
-  Sum sum;
-  double min, max;  // +inf and -inf if all are NaN
+  u32 nans = 0;
+  Sum sum{};
+  double min = infinity();
+  double max = -infinity();
+
+  RNGCOUNT_DEVICE void add(const Values& other) {
+    nans += other.nans;
+    sum.add(other.sum);
+    min = fmin(min, other.min);
+    max = fmax(max, other.max);
+  }
 };
 
 template <bool Valued>
@@ -55,9 +63,48 @@ __noinline__ __device__ void add_group(const GroupTable& table, i64 key, u32 cou
   }
 }
 
-// Each slot has `Copies` copies, which the threads of a warp take in turn, so that they seldom meet
-// in a bank or on an address. If `Tagged`, a slot belongs to the first key that hashes to it, and
-// other keys go straight to the GroupTable; if not, there is a slot for every possible key.
+// With only one key, a thread keeps its group in registers.
+template <bool Valued>
+class OneGroup {
+ public:
+  RNGCOUNT_DEVICE explicit OneGroup(const EvaluateArguments& args) : table_(args.groups) {}
+
+  RNGCOUNT_DEVICE void add(i64, double value) {
+    ++count_;
+    if (value != value) return static_cast<void>(++values_.nans);
+    recent_ += value;
+    values_.min = value < values_.min ? value : values_.min;
+    values_.max = value > values_.max ? value : values_.max;
+  }
+  RNGCOUNT_DEVICE void pause() {
+    if constexpr (Valued) values_.sum.add(recent_);
+    recent_ = 0;
+  }
+  RNGCOUNT_DEVICE void finish() {
+    for (int by = 16; by > 0; by /= 2) {
+      count_ += from_lane(count_, by);
+      values_.add({from_lane(values_.nans, by), from_lane(values_.sum, by),
+                   from_lane(values_.min, by), from_lane(values_.max, by)});
+    }
+    if (threadIdx.x % 32 == 0 && count_ != 0)
+      add_group<Valued>(table_, table_.first_key, count_, values_);
+  }
+
+ private:
+  const GroupTable& table_;
+  u32 count_ = 0;
+  double recent_ = 0;
+  Values values_;
+};
+
+// Each slot has `Copies` copies, which the threads take in turn, so that they seldom meet in a bank
+// or on an address. If `Tagged`, a slot belongs to the first key that hashes to it, and other keys
+// go straight to the GroupTable; if not, there is a slot for every possible key.
+//
+// Shared memory adds only 32-bit integers without a retry loop, so values are summed in fixed
+// point, as two such halves. Adding GroupTable::magic leaves a value's multiple of the unit in the
+// low bits. One that is too large for that, or would lose more than 2^-41 of itself, is added as a
+// double.
 template <bool Valued, bool Tagged, u32 Slots, u32 Copies>
 class SharedGroups {
  public:
@@ -68,47 +115,57 @@ class SharedGroups {
       if constexpr (Valued) {
         extremes()[k] = {infinity(), -infinity()};
         highs()[k] = lows()[k] = 0;
-        nans()[k] = 0;
+        nans()[k] = fixed_lows()[k] = fixed_highs()[k] = 0;
       }
     }
     __syncthreads();
   }
 
   RNGCOUNT_DEVICE void add(i64 key, double value) {
-    u32 slot = low_half(key) - low_half(table_.first_key);
+    u32 slot = low_half(key);
     if constexpr (Tagged) {
       const u64 tag = GroupTable::tag_of(key);
       slot = __umulhi(key_hash(tag), Slots);
       u64 owner = peek(tags() + slot);
       if (owner == 0) owner = compare_and_swap(tags() + slot, 0, tag);
-      if (tag == 0 || (owner != tag && owner != 0))
-        return add_group<Valued>(table_, key, 1, of(value));
+      if (tag == 0 || (owner != tag && owner != 0)) return add_sample(key, value);
     }
-    const u32 cell = slot * Copies + threadIdx.x % Copies;
-    atomicAdd(counts() + cell, 1);
+    u32* const count = own_counts_[slot];
+    atomicAdd(count, 1);
     if constexpr (Valued) {
-      const double2 seen = peek_extremes(cell);
-      if (!(value >= seen.x && value <= seen.y)) {
-        if (value != value) return static_cast<void>(atomicAdd(nans() + cell, 1));
-        stretch(&extremes()[cell].x, value, [](double a, double b) { return a < b; });
-        stretch(&extremes()[cell].y, value, [](double a, double b) { return a > b; });
+      const double shifted = value + table_.magic;
+      const u32 high = __double2hiint(shifted) - __double2hiint(table_.magic);
+      const bool fits = (high + (1 << 19) < 1 << 20) &
+                        ((shifted - table_.magic == value) | (fabs(value) >= table_.least_rounded));
+      const u32 low = fits ? __double2loint(shifted) : 0;
+      const u32 carry = atomicAdd(count + cells, low) + low < low ? 1 : 0;
+      const bool filling =
+          atomicAdd(count + 2 * cells, fits ? high + carry : 0) + (1U << 30) >= 1U << 31;
+      const double2 seen = peek_pair(own_extremes_[slot]);
+      if (!(value >= seen.x && value <= seen.y && fits && !filling)) {
+        add_slowly((slot - first_slot_) * Copies + threadIdx.x % Copies, value, fits,
+                   table_.unit());
       }
-      atomic_add(highs() + cell, lows() + cell, value);
     }
   }
+
+  RNGCOUNT_DEVICE void pause() {}
 
   RNGCOUNT_DEVICE void finish() {
     __syncthreads();
     for (u32 slot = threadIdx.x; slot < Slots; slot += blockDim.x) {
       u32 count = 0;
-      Values values{0, {}, infinity(), -infinity()};
+      Values values;
+#pragma unroll 1
       for (u32 cell = slot * Copies; cell < (slot + 1) * Copies; ++cell) {
         count += counts()[cell];
         if constexpr (Valued) {
-          values.nans += nans()[cell];
-          values.sum.add(Sum{highs()[cell], lows()[cell]});
-          values.min = fmin(values.min, extremes()[cell].x);
-          values.max = fmax(values.max, extremes()[cell].y);
+          values.add({nans()[cell],
+                      {highs()[cell], lows()[cell]},
+                      extremes()[cell].x,
+                      extremes()[cell].y});
+          values.sum.add(fixed_lows()[cell] * table_.unit());
+          values.sum.add(static_cast<i32>(fixed_highs()[cell]) * 0x1p32 * table_.unit());
         }
       }
       const i64 key = Tagged ? GroupTable::key_of(tags()[slot]) : table_.first_key + slot;
@@ -118,6 +175,19 @@ class SharedGroups {
 
  private:
   static constexpr u32 cells = Slots * Copies, valued_cells = Valued ? cells : 0;
+
+  // This thread's copy of each slot of an array, one multiply-add away.
+  template <class T>
+  struct Own {
+    u32 address;
+
+    RNGCOUNT_DEVICE Own(T* array, u32 first_slot)
+        : address(opaque(shared_address(array) +
+                         u32{sizeof(T)} * (threadIdx.x % Copies - first_slot * Copies))) {}
+    RNGCOUNT_DEVICE T* operator[](u32 slot) const {
+      return at_shared<T>(address + slot * u32{sizeof(T) * Copies});
+    }
+  };
 
   // The arrays, in the order in which they lie. `group_code` on the host adds up their sizes.
   RNGCOUNT_DEVICE static double2* extremes() {
@@ -133,28 +203,46 @@ class SharedGroups {
     return reinterpret_cast<u32*>(tags() + (Tagged ? Slots : 0));
   }
   RNGCOUNT_DEVICE static u32* counts() { return nans() + valued_cells; }
+  RNGCOUNT_DEVICE static u32* fixed_lows() { return counts() + cells; }
+  RNGCOUNT_DEVICE static u32* fixed_highs() { return counts() + 2 * cells; }
 
-  RNGCOUNT_DEVICE static Values of(double x) {
-    return x != x ? Values{1, {}, infinity(), -infinity()} : Values{0, {x, 0}, x, x};
-  }
-
-  RNGCOUNT_DEVICE static double2 peek_extremes(u32 cell) {
-    double2 pair;
-    asm volatile("ld.volatile.shared.v2.f64 {%0, %1}, [%2];"
-                 : "=d"(pair.x), "=d"(pair.y)
-                 : "r"(static_cast<u32>(__cvta_generic_to_shared(extremes() + cell))));
-    return pair;
-  }
-
-  template <class Beyond>
-  RNGCOUNT_DEVICE static void stretch(double* extreme, double value, Beyond beyond) {
-    for (double seen = peek(extreme); beyond(value, seen); seen = peek(extreme)) {
-      compare_and_swap(reinterpret_cast<u64*>(extreme), __double_as_longlong(seen),
-                       __double_as_longlong(value));
+  RNGCOUNT_DEVICE void add_sample(i64 key, double x) const {
+    if (!Valued && table_.used == nullptr) {
+      atomic_add(table_.cell(GroupTable::count, find_slot(table_, key)), 1);
+    } else {
+      add_group<Valued>(table_, key, 1, x != x ? Values{1} : Values{0, {x, 0}, x, x});
     }
   }
 
+  RNGCOUNT_DEVICE static double2 peek_pair(const double2* cell) {
+    double2 pair;
+    asm volatile("ld.volatile.shared.v2.f64 {%0, %1}, [%2];"
+                 : "=d"(pair.x), "=d"(pair.y)
+                 : "r"(shared_address(cell)));
+    return pair;
+  }
+
+  // What few samples need: a new extreme, a sum in doubles, or a fixed-point sum emptied into that.
+  __noinline__ __device__ static void add_slowly(u32 cell, double value, bool added, double unit) {
+    if (value != value) return static_cast<void>(atomicAdd(nans() + cell, 1));
+    const auto add = [&](double x) { atomic_add(highs() + cell, lows() + cell, x); };
+    if (!added) add(value);
+    if (peek(fixed_highs() + cell) + (1U << 30) >= 1U << 31) {
+      add(static_cast<i32>(atomicExch(fixed_highs() + cell, 0)) * 0x1p32 * unit);
+    }
+    double2* const extremes = SharedGroups::extremes() + cell;
+    const auto replace = [&](double* extreme, double seen) {
+      compare_and_swap(reinterpret_cast<u64*>(extreme), __double_as_longlong(seen),
+                       __double_as_longlong(value));
+    };
+    for (double seen; value < (seen = peek(&extremes->x));) replace(&extremes->x, seen);
+    for (double seen; value > (seen = peek(&extremes->y));) replace(&extremes->y, seen);
+  }
+
   const GroupTable& table_;
+  const u32 first_slot_ = Tagged ? 0 : low_half(table_.first_key);
+  const Own<u32> own_counts_{counts(), first_slot_};
+  const Own<double2> own_extremes_{extremes(), first_slot_};
 };
 
 }  // namespace rngcount::gpu

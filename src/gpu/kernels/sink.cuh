@@ -12,6 +12,7 @@ struct StoredGroups {
   RNGCOUNT_DEVICE void add(i64 key, double value) {
     append(args.batch, {static_cast<u64>(key), static_cast<u64>(__double_as_longlong(value))});
   }
+  RNGCOUNT_DEVICE void pause() {}
   RNGCOUNT_DEVICE void finish() {}
 };
 
@@ -48,6 +49,7 @@ struct Sink {
   RNGCOUNT_DEVICE void fault(Place at) { atomic_raise(args.first_fault, ~args.lattice.index(at)); }
 
   RNGCOUNT_DEVICE void pause() {
+    groups.pause();
 #pragma unroll
     for (int k = 0; k < Program::summed; ++k) {
       sums[k].add(recent[k]);

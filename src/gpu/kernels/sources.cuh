@@ -192,16 +192,16 @@ struct PlainStepper {
   RNGCOUNT_DEVICE u32 word(u64) { return state.next(); }
 };
 
-// Sources by name. `Unroll` is 1 for the longest groups, which suit light work, or else 0.
+// Sources by name. `Unroll` runs from 0 to 4, for the longest groups, which suit light work.
 template <int Words, int Phase, int Unroll>
 struct Sources {
   using None = NoSource;
-  using PhiloxOwn = PhiloxSource<OwnBlockTerms, Words, Phase, 32 * Unroll>;
-  using PhiloxShared = PhiloxSource<SharedBlockTerms<false>, Words, Phase, 32 * Unroll>;
-  using PhiloxSharedFp64 = PhiloxSource<SharedBlockTerms<true>, Words, Phase, 32 * Unroll>;
-  using Xorwow = SteppedSource<PlainStepper<rngcount::Xorwow>, Words, 5, 30 * Unroll>;
-  using Mrg = SteppedSource<PlainStepper<Mrg32k3a>, Words, 3, 12 * Unroll>;
-  using MrgFp64 = SteppedSource<EstimatedMrgStepper, Words, 3, 24 * Unroll>;
+  using PhiloxOwn = PhiloxSource<OwnBlockTerms, Words, Phase, 8 * Unroll>;
+  using PhiloxShared = PhiloxSource<SharedBlockTerms<false>, Words, Phase, 8 * Unroll>;
+  using PhiloxSharedFp64 = PhiloxSource<SharedBlockTerms<true>, Words, Phase, 8 * Unroll>;
+  using Xorwow = SteppedSource<PlainStepper<rngcount::Xorwow>, Words, 5, 15 * Unroll / 2>;
+  using Mrg = SteppedSource<PlainStepper<Mrg32k3a>, Words, 3, 3 * Unroll>;
+  using MrgFp64 = SteppedSource<EstimatedMrgStepper, Words, 3, 6 * Unroll>;
 };
 
 }  // namespace rngcount::gpu

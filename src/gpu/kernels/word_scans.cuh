@@ -132,7 +132,7 @@ __global__ void __launch_bounds__(256) count_bins(const __grid_constant__ BinArg
   }
 }
 
-using WordSources = Sources<1, 0, 1>;
+using WordSources = Sources<1, 0, 4>;
 
 template <class Source>
 WordScanSymbols word_scans_of() {

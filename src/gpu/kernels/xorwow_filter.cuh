@@ -69,7 +69,7 @@ RNGCOUNT_DEVICE u32 matching(const Planes& word, u32 target, u32 table) {
 #pragma unroll
   for (int b = 16; b < 32; b += 4) {
     const u32 address = __dp4a(target, 32U << b / 8 * 8, table) + b / 4 % 2 * 16;
-    const uint4 mask = *static_cast<const uint4*>(__cvta_shared_to_generic(address));
+    const uint4 mask = *at_shared<uint4>(address);
     match = logic<a_where_b_equals_c>(match, word[b], mask.x);
     match = logic<a_where_b_equals_c>(match, word[b + 1], mask.y);
     match = logic<a_where_b_equals_c>(match, word[b + 2], mask.z);
@@ -108,7 +108,7 @@ __global__ void __launch_bounds__(128) xorwow_filter(const __grid_constant__ Fil
     transpose(ring[k]);
   }
 
-  const u32 table = opaque(static_cast<u32>(__cvta_generic_to_shared(&masks)));
+  const u32 table = opaque(shared_address(&masks));
   const u32 windows = OneWindow ? 1 : args.window_count;
   u32 weyl = states[0].weyl;
   // A window's last word, less the Weyl term of the k-th of the next five steps.
