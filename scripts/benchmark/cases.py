@@ -99,8 +99,9 @@ def sweeps() -> Iterator[Case]:
     versus = partial(Versus, against="`u == 1` at n = 1e12", theirs=edge, gpu=True)
     yield versus("`--n 1e6..1e12:x10`", run_seconds(*GPU, "--n", "1e6..1e12:x10"), needs=1 / 1.1)
     rare = ("u < 1e-9f", "1.0f - u == 1.0f", "w == 12345", "isinf(logf(1.0f - u))", "u == 1")
-    five = run_seconds(*GPU, "--n", "1e12", *(f"--where={where}" for where in rare))
-    yield versus("five rare predicates", five, needs=1 / 1.3)
+    five = timers.after_setup(*GPU, "--n", "1e12", *(f"--where={where}" for where in rare))
+    one = timers.after_setup(*GPU, "--n", "1e12")
+    yield versus("five rare predicates", five, theirs=one, needs=1 / 1.3)
     yield versus("Gumbel noise", run_seconds(*jobs.GUMBEL.args, *GPU, "--n", "1e12"), needs=0.9)
 
     few = (*GPU, "--n", "1e12", "--where", "w == 0xffffffff")

@@ -83,15 +83,26 @@ def whole_process(*args: str) -> Timer:
     return timer
 
 
-def passes_of(output: bytes) -> Timing:
-    """The time of all passes (rows that shared one report it alike), and the last count."""
+def timing_of(output: bytes) -> Timing:
+    """The longest run_seconds, which is the whole of a single pass, and the last count."""
     rows = rows_of(output)
-    seconds = {row["run_seconds"] for row in rows if "run_seconds" in row}
-    return Timing(sum(seconds), rows[-1].get("count"))
+    return Timing(max(row.get("run_seconds", 0) for row in rows), rows[-1].get("count"))
+
+
+def after_setup(*args: str) -> Timer:
+    """Wall time less start-up: unlike run_seconds, it shows rows that fail to share a pass."""
+
+    def timer(machine: Machine) -> Timing:
+        finished = machine.run([*args, "--format", "json"])
+        rows = rows_of(finished.output)
+        setup = max(row["setup_seconds"] for row in rows)
+        return Timing(finished.seconds - setup, rows[-1]["count"])
+
+    return timer
 
 
 def run_seconds(*args: str) -> Timer:
-    return lambda machine: passes_of(machine.run([*args, "--format", "json"]).output)
+    return lambda machine: timing_of(machine.run([*args, "--format", "json"]).output)
 
 
 def plain_program(n: float, seeds: range = range(1), scale: int = 1) -> Timer:
@@ -127,7 +138,7 @@ def on_ranks(ranks: int, *args: str) -> Timer:
         if os.geteuid() == 0:
             settings += ["OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1"]
         launch = ["env", *settings, "mpirun", "-n", str(ranks), machine.program("rngcount-mpi")]
-        return passes_of(process.run([*launch, *args, "--format", "json"], machine.timeout).output)
+        return timing_of(process.run([*launch, *args, "--format", "json"], machine.timeout).output)
 
     return timer
 
@@ -140,7 +151,7 @@ def watched_and_saved(*args: str) -> Timer:
         checkpoint.unlink(missing_ok=True)
         command = machine.command([*args, "--checkpoint", str(checkpoint), "--format", "json"])
         with process.terminal() as terminal:
-            return passes_of(process.run(command, machine.timeout, stderr=terminal).output)
+            return timing_of(process.run(command, machine.timeout, stderr=terminal).output)
 
     return timer
 
