@@ -69,7 +69,7 @@ struct FilterArguments {
 
 // What one thread of the two multi-stream filters takes, and what its segment is a multiple of.
 struct PhiloxFilterShape {
-  static constexpr u32 streams = 8, steps = 2;
+  static constexpr u32 streams = 8, steps = 3;
 };
 struct XorwowFilterShape {
   static constexpr u32 streams = 32, steps = 5;

@@ -32,7 +32,7 @@ template <int Windows, bool Fp64>
 __global__ void __launch_bounds__(128, 1)
     philox_filter(const __grid_constant__ FilterArguments args) {
   constexpr int streams = PhiloxFilterShape::streams, steps = PhiloxFilterShape::steps;
-  constexpr int in_flight = 4;
+  constexpr int in_flight = 3;
   const Lanes& lanes = args.lanes;
   const u64 seed = lanes.streams.seed;
   const u64 stream = lanes.tile.stream_begin + thread_id() * streams;
@@ -58,14 +58,16 @@ __global__ void __launch_bounds__(128, 1)
       const auto terms = Philox::block_terms(seed, number + step, subsequence_high);
 #pragma unroll
       for (int k = 0; k < streams; ++k) {
-        const auto block =
-            philox_block<Fp64>(stream_terms[k], terms, lanes.keys, pads[k % in_flight]);
+        const auto block = philox_block<Fp64>(stream_terms[k], terms, lanes.keys,
+                                              pads[(step * streams + k) % in_flight]);
         watch.see(block.word[1], block.word[3]);
         watch.see(block.word[0], block.word[2]);
       }
     }
-    if (watch.take_alarm()) offer_blocks(args, stream, u64{number_high} << 32 | number);
-    __syncwarp();
+    if (__any_sync(all_lanes, watch.take_alarm())) {
+      offer_blocks(args, stream, u64{number_high} << 32 | number);
+      __syncwarp();
+    }
   } while ((number += steps) != end);
 }
 
