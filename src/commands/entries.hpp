@@ -14,7 +14,7 @@ class Book {
 
   // Runs what is left of these entries, which have the same samples to do. The job's k-th count
   // belongs to the k-th of them; its groups and sums belong to the first. `check_faults` throws
-  // for a tally that has one. Whatever is thrown, finished work is saved first.
+  // for a tally that has one. Before a Failure is thrown, finished work is saved.
   void run(Runner& runner, std::span<const std::size_t> which,
            const std::function<void(const Tally&)>& check_faults);
 

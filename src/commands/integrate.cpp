@@ -31,6 +31,40 @@ u64 panels_of(const Request& request, double width) {
   return static_cast<u64>(panels);
 }
 
+// In panels, or in points.
+u64 done_of(const Request& request, u64 n, const Integral& integral) {
+  return request.method == Method::simpson ? std::min(n, integral.evaluations / 2)
+                                           : integral.evaluations;
+}
+
+void print_prose(const Request& request, const Asked& asked, u64 n, const Integral& integral) {
+  const bool simpson = request.method == Method::simpson;
+  const char* const unit = simpson ? "panels" : "points";
+  const u64 done = done_of(request, n, integral);
+  print_line("the integral of {} from {} to {} is {}\n", question_text(*asked.value, asked),
+             request.from, request.to,
+             integral.value ? fmt::to_string(*integral.value) : "unknown");
+  if (done < n)
+    print_detail("partial",
+                 fmt::format("{} of {} {}: interrupted", grouped(done), grouped(n), unit));
+  if (integral.error) {
+    const std::string error = short_real(*integral.error, 2);
+    print_detail("error",
+                 simpson
+                     ? fmt::format("at most {}, judged by twice the step and by rounding", error)
+                     : error + " (one standard error)");
+  } else if (integral.value) {
+    print_detail("error", "unknown");
+  }
+  const double step = std::abs(request.to - request.from) / static_cast<double>(n);
+  print_detail("method", simpson ? fmt::format("Simpson's rule on {} panel{} of {}", grouped(n),
+                                               n == 1 ? "" : "s", short_real(step, 12))
+                                 : fmt::format("the mean of {} random point{}", grouped(done),
+                                               done == 1 ? "" : "s"));
+  if (!simpson) print_detail("stream", stream_text(asked.sampling));
+  print_provenance(integral.ran, done, unit);
+}
+
 Row row_of(const Request& request, const Asked& asked, u64 n, const Integral& integral) {
   const bool simpson = request.method == Method::simpson;
   Row row;
@@ -46,7 +80,8 @@ Row row_of(const Request& request, const Asked& asked, u64 n, const Integral& in
     add_sampling(row, asked.sampling);
   }
   add_parameters(row, asked);
-  add_provenance(row, integral.ran, simpson ? n : integral.evaluations);
+  add_provenance(row.add("n_done", done_of(request, n, integral)), integral.ran,
+                 done_of(request, n, integral));
   return row.add("expression", asked.value);
 }
 
@@ -68,24 +103,10 @@ Exit integrate(Session& session) {
 
   Integral integral = simpson ? by_simpson(session, integrand, n)
                               : by_monte_carlo(session, integrand, asked.sampling);
-  if (request.to < request.from) integral.value = 0 - integral.value;
-  const bool partial = !simpson && integral.evaluations < n;
+  if (integral.value) integral.value = 0 + (request.to < request.from ? -1 : 1) * *integral.value;
+  const bool partial = done_of(request, n, integral) < n;
   if (writer.prose()) {
-    print_line("the integral of {} from {} to {} is {}\n", question_text(*asked.value, asked),
-               request.from, request.to, integral.value);
-    if (partial)
-      print_detail("partial", fmt::format("of {} points asked for: interrupted", grouped(n)));
-    const std::string error = integral.error ? short_real(*integral.error, 2) : "unknown";
-    print_detail("error",
-                 simpson ? fmt::format("below {}, judged by twice the step and by rounding", error)
-                         : error + " (one standard error)");
-    print_detail("method",
-                 simpson ? fmt::format("Simpson's rule on {} panels of {}", grouped(n),
-                                       short_real((high - low) / static_cast<double>(n), 12))
-                         : fmt::format("the mean of {} random points: {}",
-                                       grouped(integral.evaluations), stream_text(asked.sampling)));
-    print_provenance(integral.ran, simpson ? n : integral.evaluations,
-                     simpson ? "panels" : "points");
+    print_prose(request, asked, n, integral);
   } else {
     writer.write(row_of(request, asked, n, integral));
   }

@@ -79,6 +79,56 @@ class Builder {
       x);
 }
 
+[[noreturn]] void refuse_overflow() {
+  throw UsageError(
+      "the sum of the integrand's values overflows a double; scale the integrand down");
+}
+
+struct Summed {
+  std::vector<Sum> sums;
+  u64 samples = 0;
+};
+
+// Stops early once the first `values` sums are no longer all finite.
+Summed add_up(Runner& runner, u64 samples, Meter meter, std::size_t values) {
+  struct NotFinite {};
+  RunHooks hooks;
+  hooks.on_pulse = [&](const Pulse& pulse) {
+    const std::vector<Sum> sums = pulse.snapshot().tally.sums;
+    for (std::size_t k = 0; k < std::min(values, sums.size()); ++k) {
+      if (!std::isfinite(sums[k].value())) throw NotFinite{};
+    }
+  };
+  const Lattice& lattice = runner.job().lattice;
+  Ledger ledger{region_of(lattice, 0, samples), {}};
+  try {
+    runner.run(ledger, meter, hooks);
+  } catch (const NotFinite&) {
+    // The caller sees it in the sums.
+  }
+  return {std::move(ledger.tally.sums), samples - samples_in(lattice, ledger.todo)};
+}
+
+// Whether it can have a jump or a kink, as far as its operations tell.
+bool may_be_rough(const Program& program) {
+  constexpr Op smooth[] = {Op::add,    Op::subtract, Op::multiply, Op::divide,
+                           Op::negate, Op::fma,      Op::sqrt,     Op::cast};
+  return std::ranges::any_of(program.graph.nodes(), [&](const Node& node) {
+    if (node.arity == 0) return false;
+    const bool library = is_row(node.op) && row_of(node.op).math != Math::exact;
+    return !is_real(node.type) || (!library && std::ranges::count(smooth, node.op) == 0);
+  });
+}
+
+// The error of one of its values, as a share of their usual size.
+double precision_of(const Program& program) {
+  if (math_of(program) == Math::hardware) return 0x1p-19;
+  const auto single = [](const Node& node) {
+    return node.type == Type::f32 && node.op != Op::constant;
+  };
+  return std::ranges::any_of(program.graph.nodes(), single) ? 0x1p-23 : 0x1p-44;
+}
+
 void check_sums(Machine& machine, const Choice& choice, const Integrand& integrand,
                 Builder& builder, std::span<const NodeId> points, const Sampling& sampling,
                 double total) {
@@ -88,8 +138,7 @@ void check_sums(Machine& machine, const Choice& choice, const Integrand& integra
   Meter meter{sampling.samples()};
   const Tally found = runner.run_all(0, sampling.samples(), meter, {1, {}, {}});
   if (!found.hits.empty()) refuse_point(integrand, std::bit_cast<double>(found.hits[0].bits));
-  throw UsageError(
-      "the sum of the integrand's values overflows a double; scale the integrand down");
+  refuse_overflow();
 }
 
 // The integrand at `low`, and at the five quarter points of the last panel, which ends at `high`.
@@ -120,9 +169,10 @@ std::array<double, 6> end_values(Machine& machine, Side side, const Integrand& i
 }  // namespace
 
 // A sample is two panels, without their last point: four evaluations, where panel by panel would
-// take six. The same points give the rule at twice the step, and the difference is the error
-// estimate. It is not divided by 15, as it could be for a smooth integrand, so that it also holds
-// at kinks and square-root ends. A last odd panel is judged against its own two halves.
+// take six. The same points give the rule at twice the step. For a smooth integrand the error is a
+// fifteenth of the difference, and at a jump up to twice it, which is therefore the estimate. The
+// differences at several jumps may cancel, so a rough integrand pays a fifth evaluation to add up
+// their magnitudes. A last odd panel is judged against its own two halves.
 Integral by_simpson(Session& session, const Integrand& integrand, u64 panels) {
   const double step = (integrand.high - integrand.low) / static_cast<double>(panels);
   Builder builder(integrand);
@@ -136,6 +186,16 @@ Integral by_simpson(Session& session, const Integrand& integrand, u64 panels) {
   }
   Outputs outputs;
   outputs.summed = {f[0], builder.op(Op::add, {f[1], f[3]}), f[2], builder.op(Op::fabs, {f[2]})};
+  if (may_be_rough(integrand.program)) {
+    const NodeId next =
+        builder.point(builder.op(Op::add, {builder.index(), builder.constant(1.0)}), 2 * step);
+    const NodeId ends = builder.op(
+        Op::add, {f[0], builder.at(builder.op(Op::min, {next, builder.constant(integrand.high)}))});
+    const NodeId inner = builder.op(Op::fma, {f[2], builder.constant(6.0), ends});
+    const NodeId difference =
+        builder.op(Op::fma, {outputs.summed[1], builder.constant(-4.0), inner});
+    outputs.summed.push_back(builder.op(Op::fabs, {difference}));
+  }
   const Sampling pairs = indices(panels / 2);
   Job job = builder.job(outputs, pairs);
   const Math math = math_of(integrand.program);
@@ -145,26 +205,29 @@ Integral by_simpson(Session& session, const Integrand& integrand, u64 panels) {
   const auto [first, e0, e1, e2, e3, e4] = end_values(
       session.machine, math == Math::exact ? Side::cpu : choice.side, integrand, panels, spent);
   Runner runner(session.machine, std::move(job), choice, math);
-  Meter meter{pairs.n};
-  std::vector<Sum> sums = runner.run_all(0, pairs.n, meter).sums;
-  sums.resize(4);
+  auto [sums, done] = add_up(runner, pairs.n, {.total = 2 * pairs.n, .weight = 2}, 3);
+  sums.resize(5);
+  runner.ran.setup_seconds += spent.setup_seconds;
+  runner.ran.run_seconds += spent.run_seconds;
   const bool odd = panels % 2 != 0;
   const double ends = 2 * sums[0].value() + (pairs.n == 0 ? 0 : (odd ? e0 : e4) - first);
   const double fine = (ends + 4 * sums[1].value() + 2 * sums[2].value()) * (step / 6);
   const double coarse = (ends + 4 * sums[2].value()) * (step / 3);
   check_sums(session.machine, choice, integrand, builder, x, pairs, fine - coarse);
+  if (done < pairs.n) return {{}, {}, 4 * done, runner.ran};
 
   const double last = odd ? (e0 + 4 * e2 + e4) * (step / 6) : 0;
   const double last_halved = odd ? (e0 + 4 * e1 + 2 * e2 + 4 * e3 + e4) * (step / 12) : 0;
   const double magnitude =
       2 * step * sums[3].value() + step * (std::abs(first) + std::abs(e2) + std::abs(e4));
-  const bool single = std::ranges::any_of(integrand.program.graph.nodes(), [](const Node& node) {
-    return node.type == Type::f32 && node.op != Op::constant;
-  });
-  const double error = std::abs(fine - coarse) + 4 * std::abs(last - last_halved) +
-                       magnitude * (single ? 0x1p-23 : 0x1p-44);
-  runner.ran.setup_seconds += spent.setup_seconds;
-  runner.ran.run_seconds += spent.run_seconds;
+  // Rounding may shift all the points one way, and stretch them.
+  const double reach = std::max(std::abs(integrand.low), std::abs(integrand.high));
+  const double misplaced = 0x1p-52 * reach * std::abs(e4 - first) +
+                           0x1p-52 * (integrand.high - integrand.low) * std::abs(e4);
+  const double difference = std::fmax(std::abs(fine - coarse), sums[4].value() * (step / 6));
+  const double error = 2 * difference + 4 * std::abs(last - last_halved) + misplaced +
+                       magnitude * precision_of(integrand.program);
+  if (!std::isfinite(fine + last)) refuse_overflow();
   return {fine + last, error, 2 * panels + (odd ? 3 : 1), runner.ran};
 }
 
@@ -187,14 +250,11 @@ Integral by_monte_carlo(Session& session, const Integrand& integrand, const Samp
       session.machine.choose(session.backend(), demand_of(job, sampling.samples(), math));
 
   Runner runner(session.machine, std::move(job), choice, math);
-  Meter meter{sampling.samples()};
-  Ledger ledger{region_of(sampling.lattice(), 0, sampling.samples()), {}};
-  const u64 done = runner.run(ledger, meter);
-  if (done == 0) throw Interrupted{};
-  const std::span<const Sum> sums = ledger.tally.sums;
+  const auto [sums, done] = add_up(runner, sampling.samples(), {sampling.samples()}, 1);
+  if (done == 0) return {{}, {}, 0, runner.ran};
   const double value = sums[0].value() / static_cast<double>(done) * width;
   check_sums(session.machine, choice, integrand, builder, x, sampling, value);
-  const std::optional<double> error = standard_error(sums.subspan(1), done);
+  const std::optional<double> error = standard_error(std::span(sums).subspan(1), done);
   return {value, error ? std::optional(*error * width) : std::nullopt, done, runner.ran};
 }
 

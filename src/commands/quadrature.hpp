@@ -12,7 +12,7 @@ struct Integrand {
 };
 
 struct Integral {
-  double value = 0;
+  std::optional<double> value;  // nothing if an interrupt left none
   std::optional<double> error;
   u64 evaluations = 0;
   Provenance ran;

@@ -70,6 +70,7 @@ class Attempts {
   }
 
   void list(const std::function<void(u64)>& take) {
+    if (interrupted() && attempts != 0) return;
     Runner runner(session_.machine, job(true), choice_, Math::exact);
     while (left() != 0 && !interrupted()) {
       const u64 limit = std::min(left(), max_tile_hits / 4);
@@ -128,36 +129,75 @@ class Attempts {
   u64 next_ = 0;
 };
 
+// One row for each weight or, with --list, for each draw.
+class Rows {
+ public:
+  Rows(const Request& request, const Sampling& sampling, const Column& weights)
+      : writer(writer_for(request, sampling, weights)),
+        weights_(weights),
+        ungrouped_(request.output.format == Format::text) {
+    add_sampling(row_, sampling);
+    shared_ = row_.cells.size();
+  }
+
+  void write_draw(u64 index) { writer.write(begin_row(index)); }
+  void write_count(u64 index, u64 count, double expected, u64 done, double bar) {
+    writer.write(begin_row(index).add("count", count).add("expected", expected).add("n_done", done),
+                 bar);
+  }
+
+  Writer writer;
+
+ private:
+  static Writer writer_for(const Request& request, const Sampling& sampling,
+                           const Column& weights) {
+    std::vector<std::string> fields{"index", "weight"};
+    std::vector<std::string> text_fields{"index"};
+    if (!weights.labels.empty()) text_fields.emplace_back("label");
+    if (!request.list) {
+      fields.insert(fields.end(), {"count", "expected", "n_done"});
+      text_fields.insert(text_fields.end(), {"weight", "count", "expected"});
+    }
+    Row shared;
+    add_sampling(shared, sampling);
+    std::ranges::copy(shared.add("label", {}).names(), std::back_inserter(fields));
+    OutputOptions output = request.output;
+    // A bare list is for a pipe.
+    if (request.list && output.format == Format::text && output.fields.empty()) {
+      output.header = false;
+      output.quiet = output.quiet || weights.labels.empty();
+    }
+    return {output, "sample", fields, request.list ? "index" : "count", text_fields};
+  }
+
+  Row& begin_row(u64 index) {
+    row_.cells.resize(shared_);
+    return row_.add("index", ungrouped_ ? Cell(Decimal{index}) : Cell(index))
+        .add("weight", weights_.values[index])
+        .add("label", weights_.labels.empty() ? Cell() : Cell(weights_.labels[index]));
+  }
+
+  const Column& weights_;
+  bool ungrouped_;
+  Row row_;
+  std::size_t shared_ = 0;
+};
+
 }  // namespace
 
 Exit sample(Session& session) {
   const Request& request = session.request;
+  if (const auto layout = first_of(request.layouts); layout && is_library(*layout)) {
+    throw UsageError(
+        "--layout {} models one draw per sample, and an attempt makes two; use subsequence or "
+        "seed-plus-id",
+        name(*layout));
+  }
   const Sampling sampling = session.sampling(default_size);
   const Column weights = read_weights(request.weights, request.column);
   const Sampler sampler = sampler_for(weights.values, sampling);
-  under_layout(sampler.program, sampling.layout);
-
-  Row shared;
-  add_sampling(shared, sampling);
-  Row row;
-  const auto fill = [&](u64 index, std::optional<u64> count, u64 accepted) -> Row& {
-    row.clear();
-    row.add("index", index).add("weight", weights.values[index]);
-    if (count)
-      row.add("count", *count)
-          .add("expected", sampler.shares[index] * static_cast<double>(accepted));
-    row.cells.insert(row.cells.end(), shared.cells.begin(), shared.cells.end());
-    return row.add("label", weights.labels.empty() ? Cell() : Cell(weights.labels[index]));
-  };
-  std::vector<std::string> text_fields{"index"};
-  if (!weights.labels.empty()) text_fields.emplace_back("label");
-  if (!request.list) text_fields.insert(text_fields.end(), {"weight", "count", "expected"});
-  OutputOptions output = request.output;
-  // A bare list of indices is for a pipe.
-  if (request.list && output.format == Format::text && output.fields.empty()) output.header = false;
-  Writer writer(output, "sample",
-                fill(0, request.list ? std::nullopt : std::optional<u64>(0), 0).names(),
-                request.list ? "index" : "count", text_fields);
+  Rows rows(request, sampling, weights);
+  Writer& writer = rows.writer;
   session.begin_work();
 
   Attempts attempts(session, sampling, sampler);
@@ -165,7 +205,7 @@ Exit sample(Session& session) {
   if (!request.list) attempts.tally(counts);
   attempts.list([&](u64 index) {
     ++counts[index];
-    if (request.list) writer.write(fill(index, {}, 0));
+    if (request.list) rows.write_draw(index);
   });
 
   std::vector<double> expected;
@@ -173,14 +213,16 @@ Exit sample(Session& session) {
   for (std::size_t k = 0; k < counts.size(); ++k) {
     expected.push_back(sampler.shares[k] * static_cast<double>(attempts.accepted));
     if (!request.list)
-      writer.write(fill(k, counts[k], attempts.accepted), static_cast<double>(counts[k]) / most);
+      rows.write_count(k, counts[k], expected.back(), attempts.accepted,
+                       static_cast<double>(counts[k]) / most);
   }
   writer.flush();
   const bool partial = attempts.left() != 0;
   const double rate =
       static_cast<double>(attempts.accepted) / static_cast<double>(attempts.attempts);
   Row summary;
-  summary.add("n_done", attempts.accepted)
+  summary.add("n", sampling.n)
+      .add("n_done", attempts.accepted)
       .add("partial", partial)
       .add("attempts", attempts.attempts)
       .add("acceptance_rate", attempts.attempts != 0 ? Cell(rate) : Cell());

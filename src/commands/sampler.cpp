@@ -48,8 +48,7 @@ Sampler sampler_for(std::span<const double> weights, const Sampling& sampling) {
   if (distortion > 1) {
     throw UsageError(
         "a 32-bit word resolves weights to 2^-32 of the greatest, and at this --n the smallest "
-        "here "
-        "would be visibly off; pool the small weights, or use an --n below {}",
+        "here would be visibly off; pool the small weights, or use an --n below {}",
         short_real(static_cast<double>(sampling.n) / distortion, 2));
   }
 

@@ -6,7 +6,8 @@
 namespace rngcount {
 namespace {
 
-// The median of some finite values. It depends on no seed, so all shards of a job agree on it.
+// The median of some finite values: of those that count, unless none does. It depends on no seed,
+// so all shards of a job agree on it.
 double typical_value(const Program& program, Generator generator, NodeId counts, NodeId value) {
   Outputs outputs;
   outputs.listing = {counts, value};
@@ -14,14 +15,17 @@ double typical_value(const Program& program, Generator generator, NodeId counts,
   const Outputs::Listing listing = step.rows[0].listing.value();
   Interpreter interpreter(step.graph);
   Philox words = Philox::start(0, 0, 0);
-  std::vector<double> values;
+  std::vector<double> counted, all;
   for (int trial = 0; trial < 64; ++trial) {
     for (const NodeId input : interpreter.inputs())
       interpreter.set(input, step.graph[input].op == Op::word ? words.next() : 0);
     interpreter.run();
     const auto x = interpreter[listing.value].as<double>();
-    if (interpreter[listing.where].bits != 0 && std::isfinite(x)) values.push_back(x);
+    if (!std::isfinite(x)) continue;
+    all.push_back(x);
+    if (interpreter[listing.where].bits != 0) counted.push_back(x);
   }
+  std::vector<double>& values = counted.empty() ? all : counted;
   std::ranges::sort(values);
   return values.empty() ? 0 : values[values.size() / 2];
 }
@@ -42,8 +46,11 @@ std::optional<double> standard_error(std::span<const Sum> deviations, u64 n) {
   if (deviations.size() != 2 || n < 2) return std::nullopt;
   const auto size = static_cast<double>(n);
   const double sum = deviations[0].value();
-  const double variance = (deviations[1].value() - sum * (sum / size)) / (size - 1);
-  return std::sqrt((variance < 0 ? 0 : variance) / size);
+  const double squares = deviations[1].value();
+  if (sum == 0 && squares == 0) return 0;
+  const double about_mean = squares - sum * (sum / size);
+  if (!std::isnormal(squares / size) || about_mean < 1e-12 * squares) return std::nullopt;
+  return std::sqrt(about_mean / (size - 1)) / std::sqrt(size);
 }
 
 }  // namespace rngcount

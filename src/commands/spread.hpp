@@ -13,7 +13,8 @@ namespace rngcount {
 void sum_deviations(Program& program, Generator generator, NodeId counts, NodeId value,
                     Outputs& outputs);
 
-// Of the mean of n values, from those two sums. Nothing for fewer than two.
+// Of the mean of n values, from those two sums. Nothing for fewer than two values, or where
+// overflow, underflow or cancellation has left the sums with no digit of it.
 std::optional<double> standard_error(std::span<const Sum> deviations, u64 n);
 
 }  // namespace rngcount

@@ -21,6 +21,26 @@ Formula tally_formula(Program program, const Sampling& sampling) {
   return formula_of(program, outputs, sampling.lattice());
 }
 
+// A key such as `w >> 12` ignores the word's low bits, so only the others need trying.
+Outcomes without_low_bits(Outcomes outcomes) {
+  if (outcomes.domain != Range{0, 0xFFFFFFFF}) return outcomes;
+  const Graph& graph = outcomes.program.graph;
+  u64 unread = 31;
+  for (const Node& node : graph.nodes()) {
+    if (std::ranges::count(node.operands(), outcomes.raw) == 0) continue;
+    const auto shift =
+        node.op == Op::shift_right ? graph.constant_value(node.args[1]) : std::nullopt;
+    unread = std::min(unread, shift && shift->bits < 32 ? shift->bits : 0);
+  }
+  if (unread == 0) return outcomes;
+  outcomes.program = with_leaves(outcomes.program, [&](Graph& to, const Node& leaf) {
+    return to.apply(Op::multiply, {to.leaf(leaf.op, leaf.type), to.constant(1U << unread)});
+  });
+  outcomes.raw = outcomes.program.graph.leaf(Op::variable, Type::u32);
+  outcomes.domain.last >>= unread;
+  return outcomes;
+}
+
 // The key's own outcomes: the value may draw more, or read the index, and change nothing.
 std::optional<Outcomes> key_outcomes(Program program, Generator generator) {
   if (!program.key) return std::nullopt;
@@ -33,7 +53,8 @@ std::optional<Outcomes> key_outcomes(Program program, Generator generator) {
   });
   if (read.size() != 1) return std::nullopt;
   program.draws = {program.draws[*read.begin()]};
-  return outcomes_of(program, generator);
+  const std::optional<Outcomes> outcomes = outcomes_of(program, generator);
+  return outcomes ? std::optional(without_low_bits(*outcomes)) : std::nullopt;
 }
 
 void work_out_theory(Machine& machine, Side side, const Outcomes& outcomes, Entry& entry) {
@@ -69,7 +90,10 @@ Exit tally(Session& session) {
 
   Book book(session, std::move(fresh));
   Entry& entry = book.entries[0];
-  const std::optional<Outcomes> outcomes = key_outcomes(program, sampling.generator);
+  std::optional<Outcomes> outcomes;
+  if ((entry.done == 0 || entry.theory.kind != Theory::Kind::exact) &&
+      (request.run.checkpoint || shows_theory(request.output)))
+    outcomes = key_outcomes(program, sampling.generator);
   Demand demand = demand_of(job, samples_in(job.lattice, entry.ledger.todo), math);
   if (outcomes)
     demand.core_seconds += static_cast<double>(key_census_cases(*outcomes)) * seconds_per_case;
@@ -77,8 +101,7 @@ Exit tally(Session& session) {
   book.use_math(0, math_name(choice.side, math));
   try {
     // The theory comes first, so that a result that is cut short has it.
-    if (outcomes && entry.theory.kind != Theory::Kind::exact)
-      work_out_theory(session.machine, choice.side, *outcomes, entry);
+    if (outcomes) work_out_theory(session.machine, choice.side, *outcomes, entry);
     Runner runner(session.machine, std::move(job), choice, math);
     book.run(runner, std::array<std::size_t, 1>{0}, [&](const Tally& found) {
       check_faults(session.machine, choice.side, sampling, program, found);

@@ -9,6 +9,15 @@
 namespace rngcount {
 namespace {
 
+std::string counted(u64 number, std::string_view noun) {
+  return fmt::format("{} {}{}", grouped(number), noun, number == 1 ? "" : "s");
+}
+
+// Whether the terminal lacks room for every column of a value, and a chart.
+bool is_cramped(const Entry& entry) {
+  return entry.asked.key && entry.asked.value && output_is_terminal() && terminal_width() < 80;
+}
+
 std::optional<double> mean_of(const Group& group) {
   if (group.count == group.nans) return std::nullopt;
   return group.sum.value() / static_cast<double>(group.count - group.nans);
@@ -56,8 +65,11 @@ void add_group(Row& row, const Entry& entry, const Group& group, std::optional<d
       .add("min", any ? Cell(group.min) : Cell())
       .add("max", any ? Cell(group.max) : Cell())
       .add("nans", valued ? Cell(group.nans) : Cell());
-  if (!entry.asked.key)
-    row.add("standard_error", standard_error(entry.ledger.tally.sums, group.count - group.nans));
+  if (entry.asked.key) return;
+  const u64 numbers = group.count - group.nans;
+  row.add("standard_error", numbers > 1 && group.min == group.max && std::isfinite(group.min)
+                                ? 0.0
+                                : standard_error(entry.ledger.tally.sums, numbers));
 }
 
 Row shared_fields(const Entry& entry) {
@@ -80,32 +92,41 @@ std::vector<std::string> all_fields(const Entry& entry) {
 std::vector<std::string> text_fields(const Entry& entry) {
   if (!entry.asked.key) return {"count", "sum", "mean", "standard_error", "min", "max", "nans"};
   std::vector<std::string> fields{"key", "count"};
-  if (entry.theory.kind == Theory::Kind::exact) fields.emplace_back("expected");
-  if (entry.asked.value) fields.insert(fields.end(), {"sum", "mean", "min", "max"});
+  if (entry.theory.kind == Theory::Kind::exact && !is_cramped(entry))
+    fields.emplace_back("expected");
+  if (entry.asked.value) fields.insert(fields.end(), {"sum", "mean"});
+  if (entry.asked.value && !is_cramped(entry)) fields.insert(fields.end(), {"min", "max"});
   const auto has_nans = [](const Group& group) { return group.nans != 0; };
   if (std::ranges::any_of(entry.ledger.tally.groups, has_nans)) fields.emplace_back("nans");
   return fields;
 }
 
 Writer writer_for(const Request& request, const Entry& entry) {
+  const bool sums = entry.asked.value && request.output.quiet;
   return {request.output, name(request.command), all_fields(entry),
-          entry.asked.key ? "count" : "mean", text_fields(entry)};
+          !entry.asked.key ? "mean"
+          : sums           ? "sum"
+                           : "count",
+          text_fields(entry)};
 }
 
 void print_totals(const Entry& entry, const Group& total, const Shortfall& shortfall) {
-  print_line("");
+  const std::size_t keys = entry.ledger.tally.groups.size();
+  if (keys != 0 || !entry.asked.key) print_line("");
   if (!shortfall.reason.empty()) {
     print_detail("partial", fmt::format("of {} asked for: {}",
                                         grouped(entry.asked.sampling.samples()), shortfall.reason));
   }
-  std::string text = fmt::format("{} of {} draws", grouped(total.count), grouped(entry.done));
-  if (entry.asked.key)
-    text += fmt::format(", in {} keys", grouped(entry.ledger.tally.groups.size()));
+  print_detail("total", fmt::format("{} of {}{}", grouped(total.count), counted(entry.done, "draw"),
+                                    entry.asked.key ? ", in " + counted(keys, "key") : ""));
   if (const auto mean = mean_of(total); mean && entry.asked.value) {
-    text +=
-        fmt::format("; sum {}, mean {}", short_real(total.sum.value(), 12), short_real(*mean, 12));
+    print_detail(
+        "value",
+        fmt::format("sum {}, mean {}{}", short_real(total.sum.value(), 12), short_real(*mean, 12),
+                    total.nans != 0 ? ", without " + counted(total.nans, "NaN") : ""));
   }
-  print_detail("total", text);
+  if (is_cramped(entry))
+    print_detail("not shown", "min and max; widen the terminal, or use --fields");
 }
 
 }  // namespace
@@ -116,13 +137,18 @@ void report_chi_square(const std::optional<stats::ChiSquare>& test, Row& summary
       .add("p_value", test ? Cell(test->p_value) : Cell());
   if (!prose || !test) return;
   const bool too_even = test->p_value > 1 - 1e-4 && test->degrees > 4;
-  print_detail("fit", fmt::format("chi-square {:.1f} on {} degrees of freedom; {}", test->statistic,
-                                  grouped(test->degrees),
+  print_detail("fit", fmt::format("chi-square {:.1f} on {} of freedom; {}", test->statistic,
+                                  counted(test->degrees, "degree"),
                                   too_even ? "closer to theory than chance allows"
                                            : p_value_text(test->p_value)));
 }
 
 void check_tally_output(const Request& request, const Entry& entry) { writer_for(request, entry); }
+
+bool shows_theory(const OutputOptions& output) {
+  return output.format == Format::json || std::ranges::count(output.fields, "expected") != 0 ||
+         (output.fields.empty() && !output.quiet);
+}
 
 Exit report_tally(const Request& request, const Entry& entry, const Shortfall& shortfall) {
   const Tally& tally = entry.ledger.tally;
@@ -135,13 +161,11 @@ Exit report_tally(const Request& request, const Entry& entry, const Shortfall& s
   }
 
   Writer writer = writer_for(request, entry);
-  const Row shared = shared_fields(entry);
-  Row row;
+  Row row = shared_fields(entry);
+  const std::size_t shared = row.cells.size();
   const auto write = [&](const Group& group, std::optional<double> expected) {
-    row.clear();
+    row.cells.resize(shared);
     add_group(row, entry, group, expected);
-    if (!writer.prose())
-      row.cells.insert(row.cells.end(), shared.cells.begin(), shared.cells.end());
     writer.write(row, entry.asked.key ? std::optional(static_cast<double>(group.count) /
                                                       static_cast<double>(most))
                                       : std::nullopt);
@@ -155,6 +179,7 @@ Exit report_tally(const Request& request, const Entry& entry, const Shortfall& s
 
   Row summary;
   summary.add("keys", tally.groups.size())
+      .add("n", entry.asked.sampling.samples())
       .add("n_done", entry.done)
       .add("partial", !shortfall.reason.empty())
       .add("count", total.count);

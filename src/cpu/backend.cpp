@@ -51,7 +51,7 @@ class CpuBackend final : public Backend {
     const auto worker = [&] {
       if (job.kernel == Kernel::reference) return reference_worker(job, appetite);
       if (std::holds_alternative<Scan>(job.question)) return scan_worker(job, target_, appetite);
-      return column_worker(job, target_, appetite);
+      return column_worker(job, target_, appetite, threads_);
     };
     std::vector<std::unique_ptr<Worker>> all(threads_);
     std::ranges::generate(all, worker);

@@ -43,18 +43,17 @@ u64 Collector::index_of(const Batch& batch, std::size_t position, std::size_t ro
 void Collector::group(const Batch& batch, const Outputs::Grouping& grouping) {
   const std::span<const u32> positions = where(grouping.where, batch);
   const double* const values = grouping.value ? columns_.values<double>(*grouping.value) : nullptr;
-  if (one_key_ && (values == nullptr || positions.size() == batch.size)) {
-    Group whole;
-    whole.count = positions.size();
-    if (values != nullptr) {
-      const auto [min, max] = column_kernels_.extremes(values, batch.size);
-      whole.min = min;
-      whole.max = max;
-      whole.sum.add(column_kernels_.sum(values, batch.size));
-    }
-    if (!std::isnan(whole.sum.value())) return groups_->add_to_only_key(whole);
+  const double sum = values != nullptr ? column_kernels_.sum(values, batch.size) : 0;
+  if (!one_key_ || std::isnan(sum) || (values != nullptr && positions.size() != batch.size)) {
+    return groups_->add(positions, columns_.values<i64>(grouping.key), values, std::isnan(sum));
   }
-  groups_->add(positions, columns_.values<i64>(grouping.key), values);
+  Group whole{.count = positions.size(), .sum = {sum}};
+  if (values != nullptr) {
+    const auto [min, max] = column_kernels_.extremes(values, batch.size);
+    whole.min = min;
+    whole.max = max;
+  }
+  groups_->add_to_only_key(whole);
 }
 
 template <class Bits>

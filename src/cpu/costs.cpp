@@ -141,6 +141,12 @@ Costs costs_of(const Job& job, Target target) {
   return costs;
 }
 
+double seconds_for_groups(std::size_t groups, unsigned threads) {
+  constexpr double own = 50, under_lock = 10, longest = 4;
+  return std::min(1e-9 * static_cast<double>(groups) * (10 * own + 4 * under_lock * threads),
+                  longest);
+}
+
 Appetite appetite_for(const Job& job, Target target) {
   const Costs costs = costs_of(job, target);
   const double place = std::max(costs.place, 0.01);
@@ -150,12 +156,8 @@ Appetite appetite_for(const Job& job, Target target) {
                     .least_size = places_in(least),
                     .width_step = job.kernel == Kernel::reference ? 1 : max_lanes,
                     .height = round_up(places_in(64 * costs.stream), 4)};
-  if (const auto* const evaluation = std::get_if<Evaluation>(&job.question)) {
-    // Every tile hands over all its groups, so many keys call for long tiles.
-    if (evaluation->step.rows[0].grouping && evaluation->keys.span > 1 << 16)
-      appetite.seconds = 0.4;
-    if (evaluation->step.rows[0].stored) appetite.most_size = 1 << 21;
-  }
+  const auto* const evaluation = std::get_if<Evaluation>(&job.question);
+  if (evaluation != nullptr && evaluation->step.rows[0].stored) appetite.most_size = 1 << 21;
   return appetite;
 }
 

@@ -22,4 +22,8 @@ std::size_t max_thresholds(Target target);
 // Whether the step has a filter that may be used, and that saves more than gathering costs.
 bool filter_pays(const Step& step, Target target);
 
+// Every tile hands over all its groups, and the scheduler adds up one tile at a time. A tile of
+// this length makes up for both.
+double seconds_for_groups(std::size_t groups, unsigned threads);
+
 }  // namespace rngcount::cpu

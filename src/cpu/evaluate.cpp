@@ -211,26 +211,35 @@ class Evaluator {
   std::size_t picked_count_ = 0;
 };
 
-class ColumnWorker final : public FixedAppetiteWorker {
+class ColumnWorker final : public Worker {
  public:
-  ColumnWorker(const Job& job, Target target, const Appetite& appetite)
-      : FixedAppetiteWorker(appetite), job_(job), target_(target) {}
+  ColumnWorker(const Job& job, Target target, const Appetite& appetite, unsigned threads)
+      : job_(job), target_(target), appetite_(appetite), threads_(threads) {}
+
+  Appetite appetite() const override { return appetite_; }
 
   std::optional<Tally> run(const Tile& tile, const std::atomic<bool>& stop) override {
     if (!evaluator_) evaluator_ = std::make_unique<Evaluator>(job_, target_);
-    return evaluator_->run(tile, stop);
+    std::optional<Tally> tally = evaluator_->run(tile, stop);
+    const std::size_t groups = tally ? tally->groups.size() : 0;
+    appetite_.seconds = std::max(appetite_.seconds, seconds_for_groups(groups, threads_));
+    appetite_.least_size = std::max<u64>(appetite_.least_size, 4 * groups);
+    return tally;
   }
 
  private:
   const Job& job_;
   Target target_;
+  Appetite appetite_;
+  unsigned threads_;
   std::unique_ptr<Evaluator> evaluator_;
 };
 
 }  // namespace
 
-std::unique_ptr<Worker> column_worker(const Job& job, Target target, const Appetite& appetite) {
-  return std::make_unique<ColumnWorker>(job, target, appetite);
+std::unique_ptr<Worker> column_worker(const Job& job, Target target, const Appetite& appetite,
+                                      unsigned threads) {
+  return std::make_unique<ColumnWorker>(job, target, appetite, threads);
 }
 
 }  // namespace rngcount::cpu

@@ -17,17 +17,53 @@ constexpr std::size_t copied_hashed_keys = 16;
 constexpr std::size_t cached_items = 1 << 16;  // more cells or entries overflow the second level
 constexpr int first_hash_bits = 12;
 
+// Runs end at this length or, where a sweep ends them, within a sweep's period of it. A plain sum
+// of so many values is good to 3e-13 of their magnitudes.
+constexpr double run_length = 1024;
+constexpr std::size_t sweep_period = 4096, swept_cells = 1024;
+
+// Calls `visit(position, copy)`. Once this is unrolled, the copy is a constant.
+template <class Visitor>
+void for_each(std::span<const u32> positions, const Visitor visit) {
+  const auto loop = [&, size = positions.size()](auto position) {
+    std::size_t k = 0;
+    for (; k + copies <= size; k += copies) {
+#pragma GCC unroll 4
+      for (u32 copy = 0; copy < copies; ++copy) visit(position(k + copy), copy);
+    }
+    for (; k < size; ++k) visit(position(k), 0);
+  };
+  if (positions.empty() || positions.back() + 1 == positions.size()) {
+    loop([](std::size_t k) { return k; });
+  } else {
+    loop([at = positions.data()](std::size_t k) { return at[k]; });
+  }
+}
+
 }  // namespace
 
-[[gnu::noinline]] void Groups::Cell::add(double value) {
-  if (value == value) {
-    run += value;
-    group.min = group.min < value ? group.min : value;
-    group.max = group.max > value ? group.max : value;
-  } else {
-    ++group.nans;
+inline void Groups::Cell::add_number(double value) {
+  using Bits = u64 __attribute__((vector_size(16)));
+  const auto both =
+      std::bit_cast<Pair>(std::bit_cast<Bits>(Pair{value, value}) ^ Bits{0, u64{1} << 63});
+  run += Pair{1, value};
+  extremes = both < extremes ? both : extremes;
+}
+
+inline void Groups::Cell::add(double value) {
+  if (value != value) [[unlikely]] {
+    ++nans;
+    return;
   }
-  if (++group.count % run_length == 0) group.sum.add(std::exchange(run, 0));
+  add_number(value);
+  if (run[0] >= run_length) [[unlikely]]
+    end_run();
+}
+
+[[gnu::noinline]] void Groups::Cell::end_run() {
+  count += static_cast<u64>(run[0]);
+  sum.add(run[1]);
+  run = Pair{};
 }
 
 void Groups::start(u64 samples) {
@@ -81,19 +117,12 @@ const Groups::Entry& Groups::insert(i64 key) {
 }
 
 template <class CellOf>
-void Groups::accumulate(std::span<const u32> positions, const double* values, CellOf cell_of) {
-  // `cell_of` gets the copy as a constant, once this is unrolled.
-  const auto for_each = [&](const auto& visit) {
-    std::size_t k = 0;
-    for (; k + copies <= positions.size(); k += copies) {
-#pragma GCC unroll 4
-      for (u32 copy = 0; copy < copies; ++copy) visit(positions[k + copy], copy);
-    }
-    for (; k < positions.size(); ++k) visit(positions[k], 0);
-  };
+void Groups::accumulate(std::span<const u32> positions, const double* values, bool may_be_nan,
+                        CellOf cell_of) {
   if (values == nullptr) {
-    return for_each(
-        [&, counts = counts_.data()](u32 at, u32 copy) { ++counts[cell_of(at, copy)]; });
+    return for_each(positions, [=, counts = counts_.data()](std::size_t at, u32 copy) {
+      ++counts[cell_of(at, copy)];
+    });
   }
   Cell* const cells = cells_.data();
   if (used_cells_ > cached_items) {
@@ -102,32 +131,30 @@ void Groups::accumulate(std::span<const u32> positions, const double* values, Ce
       if (k < positions.size()) __builtin_prefetch(&cells[cell_of(positions[k], 0)]);
       if (k >= lead) cells[cell_of(positions[k - lead], 0)].add(values[positions[k - lead]]);
     }
-    return;
-  }
-  // A few cells soon hold their extremes, and testing for a new one beats storing both.
-  for_each([&](u32 at, u32 copy) {
-    Cell& cell = cells[cell_of(at, copy)];
-    const double value = values[at];
-    const u64 count = cell.group.count + 1;
-    if (value >= cell.group.min && value <= cell.group.max && count % run_length != 0) [[likely]] {
-      cell.group.count = count;
-      cell.run += value;
-    } else {
-      cell.add(value);
+  } else if (may_be_nan || used_cells_ > swept_cells) {
+    for_each(positions,
+             [=](std::size_t at, u32 copy) { cells[cell_of(at, copy)].add(values[at]); });
+  } else {
+    // With few cells, a sweep now and then costs less than a test at every value.
+    for_each(positions,
+             [=](std::size_t at, u32 copy) { cells[cell_of(at, copy)].add_number(values[at]); });
+    if ((unswept_ += positions.size()) < sweep_period) return;
+    unswept_ = 0;
+    for (Cell& cell : cells_) {
+      if (cell.run[0] >= run_length) cell.end_run();
     }
-  });
+  }
 }
 
-void Groups::add(std::span<const u32> positions, const i64* keys, const double* values) {
-  const auto offset = [keys, first = static_cast<u64>(keys_.first)](u32 at) {
+void Groups::add(std::span<const u32> positions, const i64* keys, const double* values,
+                 bool may_be_nan) {
+  const auto add_to = [&](auto cell_of) { accumulate(positions, values, may_be_nan, cell_of); };
+  const auto offset = [keys, first = static_cast<u64>(keys_.first)](std::size_t at) {
     return static_cast<u64>(keys[at]) - first;
   };
-  if (direct_copies_ == copies) {
-    return accumulate(positions, values,
-                      [=](u32 at, u32 copy) { return offset(at) * copies + copy; });
-  }
-  if (direct_copies_ == 1)
-    return accumulate(positions, values, [=](u32 at, u32) { return offset(at); });
+  if (direct_copies_ == copies)
+    return add_to([=](std::size_t at, u32 copy) { return offset(at) * copies + copy; });
+  if (direct_copies_ == 1) return add_to([=](std::size_t at, u32) { return offset(at); });
 
   if (entries_.size() > cached_items) {
     for (const u32 at : positions) __builtin_prefetch(&entries_[home_of(keys[at])]);
@@ -138,14 +165,16 @@ void Groups::add(std::span<const u32> positions, const i64* keys, const double* 
     if (entry->copies == 0) entry = &insert(keys[at]);
     cell_at[at] = entry->cell + (at & (entry->copies - 1));
   }
-  accumulate(positions, values, [&](u32 at, u32) { return cell_at[at]; });
+  add_to([&](std::size_t at, u32) { return cell_at[at]; });
 }
 
 void Groups::add_to_only_key(const Group& batch) {
   if (with_values_) {
-    auto& [group, run] = cells_[0];
-    group.add(batch);
-    group.sum.add(std::exchange(run, 0));  // the count may have jumped over the end of a run
+    Cell& cell = cells_[0];
+    cell.count += batch.count;
+    cell.sum.add(batch.sum);
+    cell.extremes =
+        Pair{std::min(cell.extremes[0], batch.min), std::min(cell.extremes[1], -batch.max)};
   } else {
     counts_[0] += batch.count;
   }
@@ -156,8 +185,9 @@ Group Groups::gather(const Entry& entry) const {
   group.key = entry.key;
   for (u32 cell = entry.cell; cell < entry.cell + entry.copies; ++cell) {
     if (with_values_) {
-      group.add(cells_[cell].group);
-      group.sum.add(cells_[cell].run);
+      const auto& [run, extremes, sum, count, nans] = cells_[cell];
+      group.add({0, count + nans + static_cast<u64>(run[0]), nans, sum, extremes[0], -extremes[1]});
+      group.sum.add(run[1]);
     } else {
       group.count += counts_[cell];
     }

@@ -18,9 +18,9 @@ class Groups {
   // Forgets all, ahead of a tile of so many samples.
   void start(u64 samples);
 
-  // Adds the samples at the positions, of which there are at most `max_lanes`. `values` is null
-  // just if the groups have none. Throws a UsageError past `max_keys`.
-  void add(std::span<const u32> positions, const i64* keys, const double* values);
+  // Adds the samples at the rising positions, of which there are at most `max_lanes`. `values` is
+  // null just if the groups have none. Throws a UsageError past `max_keys`.
+  void add(std::span<const u32> positions, const i64* keys, const double* values, bool may_be_nan);
 
   // Adds a batch that was reduced as a whole, where the range has just one key.
   void add_to_only_key(const Group& batch);
@@ -28,14 +28,17 @@ class Groups {
   std::vector<Group> sorted() const;
 
  private:
-  // A plain sum of this many values is good to about 1e-13 of their magnitudes.
-  static constexpr u64 run_length = 1024;
+  using Pair = double __attribute__((vector_size(16)));
 
   struct alignas(64) Cell {
-    Group group;
-    double run = 0;  // the plain sum of the latest values, which `group.sum` still lacks
+    Pair run{};                         // the number and the plain sum of the latest values
+    Pair extremes{HUGE_VAL, HUGE_VAL};  // the least value, and the least negated value
+    Sum sum;                            // of the values before the run
+    u64 count = 0, nans = 0;            // of those values, and of NaNs
 
+    void add_number(double value);
     void add(double value);
+    void end_run();
   };
 
   struct Entry {
@@ -45,7 +48,8 @@ class Groups {
   };
 
   template <class CellOf>
-  void accumulate(std::span<const u32> positions, const double* values, CellOf cell_of);
+  void accumulate(std::span<const u32> positions, const double* values, bool may_be_nan,
+                  CellOf cell_of);
   void resize_cells(std::size_t size);
   std::size_t home_of(i64 key) const;
   Entry& entry_for(i64 key);
@@ -59,6 +63,7 @@ class Groups {
   int hash_shift_ = 0;
   std::size_t hashed_keys_ = 0;
   std::size_t used_cells_ = 0;
+  std::size_t unswept_ = 0;  // values added since the runs' lengths were last checked
   std::vector<u64> counts_;  // the cells, where there are no values
   std::vector<Cell> cells_;
 };

@@ -9,7 +9,8 @@
 namespace rngcount::cpu {
 
 std::unique_ptr<Worker> scan_worker(const Job& job, Target target, const Appetite& appetite);
-std::unique_ptr<Worker> column_worker(const Job& job, Target target, const Appetite& appetite);
+std::unique_ptr<Worker> column_worker(const Job& job, Target target, const Appetite& appetite,
+                                      unsigned threads);
 std::unique_ptr<Worker> reference_worker(const Job& job, const Appetite& appetite);
 
 // The tally of an Evaluation before any sample, with room for the tile's stored values.

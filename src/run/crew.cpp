@@ -47,6 +47,8 @@ class Shift {
     std::erase_if(hands_, [](const Hand& hand) { return !hand.worker; });
     std::ranges::copy(running_, std::back_inserter(ledger_.todo));
     keep_first_hits();
+    // Whether a fault past the last wanted hit was met is a matter of timing.
+    if (ledger_.tally.first_fault > horizon_) ledger_.tally.first_fault.reset();
     if (error_) std::rethrow_exception(error_);
   }
 
@@ -59,10 +61,14 @@ class Shift {
       work();
     } catch (...) {
       const Lock lock(mutex_);
-      if (!error_) error_ = std::current_exception();
-      stop_ = true;
-      changed_.notify_all();
+      give_up();
     }
+  }
+
+  void give_up() {
+    if (!error_) error_ = std::current_exception();
+    stop_ = true;
+    changed_.notify_all();
   }
 
   bool matters(const Tile& tile) const { return least_index(lattice_, tile) <= horizon_; }
@@ -80,6 +86,7 @@ class Shift {
   void watch() {
     const auto snapshot = [&] {
       const Lock lock(mutex_);
+      if (error_) std::rethrow_exception(error_);
       Ledger copy = ledger_;
       std::ranges::copy(running_, std::back_inserter(copy.todo));
       return copy;
@@ -137,7 +144,11 @@ class Shift {
   void settle(const Tile& tile, Tally&& tally) {
     std::erase_if(tally.hits, [&](const Hit& hit) { return hit.index > horizon_; });
     const bool listed = !tally.hits.empty();
-    ledger_.tally.add(std::move(tally));
+    try {
+      ledger_.tally.add(std::move(tally));
+    } catch (...) {
+      return give_up();  // before the lock is released, so that no snapshot has half a tile
+    }
     std::erase(running_, tile);
     samples_done_ += samples_in(lattice_, tile);
     horizon_ = std::min(horizon_, ledger_.tally.first_fault.value_or(horizon_));

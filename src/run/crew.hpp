@@ -46,7 +46,7 @@ class Crew {
 
   // Works until nothing is left that matters, or the process is interrupted. After a fault, only
   // earlier samples matter. Hits end up sorted. A worker that fails is dropped with a warning, and
-  // its tile goes to another; the last one's Failure is thrown. The ledger holds even then.
+  // its tile goes to another; the last one's Failure is thrown. The ledger holds after any Failure.
   void run(Ledger& ledger, const RunHooks& hooks = {});
 
   const Job& job() const { return job_; }
