@@ -95,8 +95,8 @@ u64 least_index(const Lattice& lattice, const Tile& tile) {
   return (tile.row_begin / lattice.call_rows + 1) * lattice.call_size;
 }
 
-u64 least_index(const Lattice& lattice, const Region& region, u64 if_empty) {
-  u64 least = if_empty;
+u64 least_index(const Lattice& lattice, const Region& region, u64 at_most) {
+  u64 least = at_most;
   for (const Tile& tile : region) least = std::min(least, least_index(lattice, tile));
   return least;
 }

@@ -25,6 +25,6 @@ u64 samples_in(const Lattice& lattice, const Region& region);
 
 // No sample of the tile has a lower index, and no sample of the region.
 u64 least_index(const Lattice& lattice, const Tile& tile);
-u64 least_index(const Lattice& lattice, const Region& region, u64 if_empty);
+u64 least_index(const Lattice& lattice, const Region& region, u64 at_most);
 
 }  // namespace rngcount
