@@ -18,11 +18,12 @@ std::vector<std::string> usual_edges(Layout layout) {
   return edges;
 }
 
-Exit run_sweep(Session& session, SweepOptions options, bool judged) {
-  CountSweep sweep(session, std::move(options));
-  CountReport report(session.request, sweep.entries(), judged);
-  sweep.run([&](std::size_t end) { report.write(end); });
-  return report.finish(shortfall_of(session.request, sweep.entries()));
+Exit run_sweep(Session& session, const SweepOptions& options, bool judged) {
+  CountPlan plan(session, options);
+  Book book(session, std::move(plan.entries));
+  CountReport report(session.request, book.entries, judged);
+  run_passes(session, plan, book, [&](std::size_t end) { report.write(end); });
+  return report.finish(shortfall_of(session.request, book.entries));
 }
 
 }  // namespace

@@ -1,9 +1,5 @@
 #include "commands/count_passes.hpp"
 
-#include <map>
-#include <numeric>
-
-#include "commands/predicate.hpp"
 #include "job/bins.hpp"
 #include "job/lower.hpp"
 #include "run/interrupt.hpp"
@@ -15,19 +11,6 @@ namespace {
 constexpr std::size_t max_merged_programs = 16;
 constexpr std::size_t cheap_edges = 4;
 
-// The rows of one stream on one kernel and back end: every size, with every predicate.
-struct Block {
-  std::size_t first = 0;  // the entry of size s and predicate p is first + s * predicates + p
-  std::vector<std::size_t> sizes;  // from the smallest
-  const std::vector<Predicate*>* predicates = nullptr;
-  Kernel kernel = Kernel::fast;
-  BackendChoice backend = BackendChoice::automatic;
-
-  std::size_t entry(std::size_t size, std::size_t predicate) const {
-    return first + size * predicates->size() + predicate;
-  }
-};
-
 // Predicates of a block that share their samples.
 struct Pass {
   Choice choice;
@@ -37,155 +20,41 @@ struct Pass {
   bool scanned = false;
 };
 
-Formula merged_formula(const Block& block, const Pass& pass, const Lattice& lattice) {
-  Program all = (*block.predicates)[pass.members[0]]->program;
+Formula merged_formula(std::span<const Predicate* const> members, const Lattice& lattice) {
+  Program all = members[0]->program;
   Outputs outputs;
-  for (const std::size_t member : pass.members) {
-    const Program& program = (*block.predicates)[member]->program;
+  for (const Predicate* member : members) {
+    const Program& program = member->program;
     outputs.counted.push_back(all.graph.import(program.graph, std::array{*program.where})[0]);
   }
   return formula_of(all, outputs, lattice);
 }
 
-}  // namespace
-
-class CountSweep::Plan {
+class Passes {
  public:
-  Plan(Session& session, SweepOptions options) : session_(session), options_(std::move(options)) {
-    const Request& request = session.request;
-    for (const Layout layout : or_else(request.layouts, Layout::subsequence)) {
-      auto generators = or_unset(request.generators);
-      if (request.generators.empty() && options_.all_generators && !wraps_one(layout)) {
-        generators = {Generator::philox, Generator::xorwow, Generator::mrg32k3a};
-      }
-      for (const auto& generator : generators) {
-        for (const auto& grid : or_unset(request.grids)) {
-          for (const u64 seed : or_else(request.seeds, u64{0}))
-            add_stream({layout, seed, 0, generator, grid, {}, {}, {}});
-        }
-      }
-    }
-    session.begin_work();
-    book.emplace(session, std::move(fresh_));
-    finished_.resize(book->entries.size());
-  }
+  Passes(Session& session, const CountPlan& plan, Book& book)
+      : session_(session), plan_(plan), book_(book), finished_(book.entries.size()) {}
 
   void run(const std::function<void(std::size_t)>& finished) {
-    for (const Block& block : blocks_) {
+    for (const Block& block : plan_.blocks) {
       for (const Pass& pass : passes_of(block)) run_pass(block, pass, finished);
     }
   }
 
-  std::optional<Book> book;
-
  private:
-  // Philox and XORWOW map words alike, so they share a predicate and the cost of its theory.
-  const std::vector<Predicate*>& predicates_for(const Sampling& sampling,
-                                                std::span<const Asked> questions) {
-    auto [found, fresh] = predicate_lists_.try_emplace({sampling.layout, sampling.generator});
-    for (std::size_t k = 0; fresh && k < questions.size(); ++k) {
-      Asked asked = questions[k];
-      asked.sampling = sampling;
-      Program program = session_.compile(asked);
-      const bool as_philox =
-          sampling.generator == Generator::xorwow && program.draws == std::vector{Draw::word};
-      const Generator mapping = as_philox ? Generator::philox : sampling.generator;
-      found->second.push_back(
-          &predicates_.try_emplace({sampling.layout, mapping, k}, std::move(program), mapping)
-               .first->second);
-    }
-    return found->second;
-  }
-
-  const std::vector<Asked>& questions_for(Layout layout) {
-    auto [found, fresh] = questions_.try_emplace(layout);
-    if (!fresh) return found->second;
-    const Request& request = session_.request;
-    for (const std::string& where :
-         request.wheres.empty() ? options_.default_wheres(layout) : request.wheres) {
-      for (std::vector<Define>& defines : session_.define_sets()) {
-        found->second.emplace_back(session_.ask({}, where)).defines = std::move(defines);
-      }
-    }
-    return found->second;
-  }
-
-  void add_stream(SamplingOptions options) {
-    std::vector<Sampling> samplings;
-    for (const u64 n : or_else(session_.request.sizes, default_samples)) {
-      options.n = n;
-      samplings.push_back(session_.sampling(options));
-    }
-    // Where padding depends on the size, sizes share nothing.
-    const bool nested = std::ranges::all_of(
-        samplings, [&](const Sampling& each) { return each.lattice() == samplings[0].lattice(); });
-    const std::size_t step = nested ? samplings.size() : 1;
-    for (std::size_t first = 0; first < samplings.size(); first += step) {
-      for (const Kernel kernel : or_else(session_.request.kernels, Kernel::fast)) {
-        for (const BackendChoice backend :
-             or_else(session_.request.backends, BackendChoice::automatic)) {
-          add_block(std::span(samplings).subspan(first, step), kernel, backend);
-        }
-      }
-    }
-  }
-
-  void add_block(std::span<const Sampling> samplings, Kernel kernel, BackendChoice backend) {
-    const std::vector<Asked>& questions = questions_for(samplings[0].layout);
-    if (fresh_.size() + samplings.size() * questions.size() > max_sweep_rows) {
-      throw UsageError("this sweep has more than {} rows; split it", grouped(max_sweep_rows));
-    }
-    Block& block =
-        blocks_.emplace_back(Block{fresh_.size(), std::vector<std::size_t>(samplings.size()),
-                                   &predicates_for(samplings[0], questions), kernel, backend});
-    for (const Sampling& sampling : samplings) {
-      for (const Asked& question : questions) {
-        Entry& entry = fresh_.emplace_back();
-        entry.asked = question;
-        entry.asked.sampling = sampling;
-        entry.ran.kernel = kernel;
-      }
-    }
-    std::iota(block.sizes.begin(), block.sizes.end(), 0);
-    std::ranges::stable_sort(block.sizes, {}, [&](std::size_t size) { return samplings[size].n; });
-    for (std::size_t s = 1; s < block.sizes.size(); ++s) {
-      for (std::size_t p = 0; p < questions.size(); ++p) {
-        Entry& entry = fresh_[block.entry(block.sizes[s], p)];
-        entry.extends = block.entry(block.sizes[s - 1], p);
-        entry.begin = samplings[block.sizes[s - 1]].samples();
-      }
-    }
-    weigh(block, samplings[block.sizes.back()]);
-  }
-
-  // Adds to what `auto` expects of the whole sweep. Scans share a pass, so the dearest counts.
-  void weigh(const Block& block, const Sampling& largest) {
-    double scans = 0;
-    double others = 0;
-    for (const Predicate* predicate : *block.predicates) {
-      session_.require_known_math(predicate->math, block.backend);
-      const double seconds = predicate->demand(largest, block.kernel).core_seconds;
-      const bool scanned = predicate->scanned_words(largest, block.kernel) != nullptr;
-      (scanned ? scans : others) = scanned ? std::max(scans, seconds) : others + seconds;
-    }
-    if (block.backend != BackendChoice::automatic) return;
-    auto_seconds_ +=
-        (scans + others) / static_cast<double>(session_.request.run.shard.value_or(Shard{}).of);
-  }
-
   const Sampling& largest_of(const Block& block) const {
-    return book->entries[block.entry(block.sizes.back(), 0)].asked.sampling;
+    return book_.entries[block.entry(block.sizes.back(), 0)].asked.sampling;
   }
 
   bool may_join(const Block& block, const Pass& pass, const Pass& single) const {
-    const Predicate& first = *(*block.predicates)[pass.members[0]];
-    const Predicate& next = *(*block.predicates)[single.members[0]];
+    const Predicate& first = *block.predicates[pass.members[0]];
+    const Predicate& next = *block.predicates[single.members[0]];
     if (pass.scanned != single.scanned || pass.choice.side != single.choice.side ||
         block.kernel == Kernel::reference)
       return false;
     const auto same_todo = [&](std::size_t size) {
-      return book->entries[block.entry(size, pass.members[0])].ledger.todo ==
-             book->entries[block.entry(size, single.members[0])].ledger.todo;
+      return book_.entries[block.entry(size, pass.members[0])].ledger.todo ==
+             book_.entries[block.entry(size, single.members[0])].ledger.todo;
     };
     if (!std::ranges::all_of(block.sizes, same_todo)) return false;
     if (!pass.scanned) {
@@ -203,21 +72,20 @@ class CountSweep::Plan {
   }
 
   Pass pass_of_one(const Block& block, std::size_t p) {
-    Predicate& predicate = *(*block.predicates)[p];
+    Predicate& predicate = *block.predicates[p];
     const Sampling& sampling = largest_of(block);
     Demand demand = predicate.demand(sampling, block.kernel);
-    demand.core_seconds = auto_seconds_;
+    demand.core_seconds = plan_.auto_seconds;
+    if (predicate.theory_seconds(plan_.case_limit(sampling, Side::cpu)) > 0) ++demand.compilations;
     Pass pass{session_.machine.choose(block.backend, demand), {p}, {}, 0, false};
     const Side side = pass.choice.side;
     const std::string math = math_name(side, predicate.math);
-    for (const std::size_t size : block.sizes) book->use_math(block.entry(size, p), math);
+    for (const std::size_t size : block.sizes) book_.use_math(block.entry(size, p), math);
 
-    const u64 case_limit =
-        options_.always_theory ? max_cases : case_limit_for(sampling.samples(), side);
-    book->entries[block.entry(block.sizes[0], p)].ran.setup_seconds +=
-        predicate.settle(session_.machine, side, case_limit);
+    book_.entries[block.entry(block.sizes[0], p)].ran.setup_seconds +=
+        predicate.settle(session_.machine, side, plan_.case_limit(sampling, side));
     for (const std::size_t size : block.sizes) {
-      Entry& entry = book->entries[block.entry(size, p)];
+      Entry& entry = book_.entries[block.entry(size, p)];
       if (entry.theory.kind < Theory::Kind::exact) entry.theory = predicate.theory;
     }
     if (const RangeSet* words = predicate.scanned_words(sampling, block.kernel)) {
@@ -231,7 +99,7 @@ class CountSweep::Plan {
   std::vector<Pass> passes_of(const Block& block) {
     constexpr std::ptrdiff_t recent = 8;
     std::vector<Pass> passes;
-    for (std::size_t p = 0; p < block.predicates->size(); ++p) {
+    for (std::size_t p = 0; p < block.predicates.size(); ++p) {
       if (interrupted()) throw Interrupted{};
       Pass single = pass_of_one(block, p);
       const auto from = passes.end() - std::min(recent, std::ssize(passes));
@@ -248,18 +116,20 @@ class CountSweep::Plan {
     return passes;
   }
 
-  Job job_for(const Block& block, const Pass& pass) const {
+  Job job_for(const Block& block, const Pass& pass) {
     const Sampling& sampling = largest_of(block);
-    if (!pass.scanned) {
-      return job_of(sampling,
-                    lower(merged_formula(block, pass, sampling.lattice()), sampling.generator),
-                    block.kernel);
+    std::vector<const Predicate*> members;
+    for (const std::size_t p : pass.members) members.push_back(block.predicates[p]);
+    if (pass.scanned) {
+      Scan scan{.frequent = sampling.degenerate_seed().has_value()};
+      for (const Predicate* member : members)
+        scan.sets.push_back(*member->scanned_words(sampling, block.kernel));
+      return job_of(sampling, std::move(scan), block.kernel);
     }
-    Scan scan;
-    for (const std::size_t p : pass.members)
-      scan.sets.push_back(*(*block.predicates)[p]->scanned_words(sampling, block.kernel));
-    scan.frequent = sampling.degenerate_seed().has_value();
-    return job_of(sampling, std::move(scan), block.kernel);
+    const Lattice lattice = sampling.lattice();
+    const auto [found, fresh] = merged_.try_emplace({members, lattice.call_rows != 0});
+    if (fresh) found->second = lower(merged_formula(members, lattice), sampling.generator);
+    return job_of(sampling, found->second, block.kernel);
   }
 
   void run_pass(const Block& block, const Pass& pass,
@@ -268,11 +138,11 @@ class CountSweep::Plan {
     for (const std::size_t size : block.sizes) {
       std::vector<std::size_t> which;
       for (const std::size_t p : pass.members) which.push_back(block.entry(size, p));
-      book->run(runner, which, [&](const Tally& tally) {
+      book_.run(runner, which, [&](const Tally& tally) {
         check_faults(session_.machine, pass.choice.side, largest_of(block),
-                     (*block.predicates)[pass.members[0]]->program, tally);
+                     block.predicates[pass.members[0]]->program, tally);
       });
-      if (!book->entries[which[0]].ledger.todo.empty()) throw Interrupted{};
+      if (!book_.entries[which[0]].ledger.todo.empty()) throw Interrupted{};
       for (const std::size_t k : which) finished_[k] = true;
       const std::size_t before = all_finished_;
       while (all_finished_ < finished_.size() && finished_[all_finished_]) ++all_finished_;
@@ -282,30 +152,25 @@ class CountSweep::Plan {
   }
 
   Session& session_;
-  SweepOptions options_;
-  std::map<Layout, std::vector<Asked>> questions_;
-  std::map<std::tuple<Layout, Generator, std::size_t>, Predicate> predicates_;
-  std::map<std::pair<Layout, Generator>, std::vector<Predicate*>> predicate_lists_;
-  std::vector<Entry> fresh_;
-  std::vector<Block> blocks_;
-  double auto_seconds_ = 0;
+  const CountPlan& plan_;
+  Book& book_;
   std::vector<bool> finished_;
   std::size_t all_finished_ = 0;
+
+  // Lowering can take longer than a small row does, and every seed asks for the same.
+  std::map<std::pair<std::vector<const Predicate*>, bool>, Evaluation> merged_;
 };
 
-CountSweep::CountSweep(Session& session, SweepOptions options)
-    : plan_(std::make_unique<Plan>(session, std::move(options))) {}
-CountSweep::~CountSweep() = default;
+}  // namespace
 
-std::span<const Entry> CountSweep::entries() const { return plan_->book->entries; }
-
-void CountSweep::run(const std::function<void(std::size_t)>& finished) {
+void run_passes(Session& session, const CountPlan& plan, Book& book,
+                const std::function<void(std::size_t)>& finished) {
   try {
-    plan_->run(finished);
+    Passes(session, plan, book).run(finished);
   } catch (const Interrupted&) {
     // What is done is still saved and reported.
   }
-  plan_->book->save();
+  book.save();
 }
 
 }  // namespace rngcount

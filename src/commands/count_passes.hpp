@@ -1,31 +1,14 @@
-// A sweep of counts: its rows, and the passes over samples that they share.
+// Runs a sweep of counts in as few passes over the samples as will do.
 #pragma once
 
+#include "commands/count_plan.hpp"
 #include "commands/entries.hpp"
 
 namespace rngcount {
 
-struct SweepOptions {
-  std::function<std::vector<std::string>(Layout)> default_wheres;
-  bool all_generators = false;  // by default, where the layout leaves a choice
-  bool always_theory = false;
-};
-
-class CountSweep {
- public:
-  // Checks every row before anything runs.
-  CountSweep(Session& session, SweepOptions options);
-  ~CountSweep();
-
-  std::span<const Entry> entries() const;
-
-  // Calls `finished(k)` whenever the entries before k have become final. It returns early if the
-  // process is interrupted.
-  void run(const std::function<void(std::size_t)>& finished);
-
- private:
-  class Plan;
-  std::unique_ptr<Plan> plan_;
-};
+// Calls `finished(k)` whenever the entries before k have become final. It returns early if the
+// process is interrupted, and saves the book either way.
+void run_passes(Session& session, const CountPlan& plan, Book& book,
+                const std::function<void(std::size_t)>& finished);
 
 }  // namespace rngcount

@@ -47,6 +47,22 @@ std::string expected_text(const Theory& theory, const Total& total) {
                      p_value_text(stats::binomial_p_value(total.count, total.done, *chance)));
 }
 
+std::string theory_remark(Theory::Kind kind) {
+  if (kind == Theory::Kind::normal) return "for a normal draw, what an ideal normal would give";
+  return kind == Theory::Kind::left_out ? "where so small a run leaves it out, see `rngcount exact`"
+                                        : "";
+}
+
+std::string interval_text(const Total& total) {
+  const auto [low, high] = stats::clopper_pearson(total.count, total.done);
+  // As many digits as tell the ends of the interval apart.
+  const int digits =
+      std::clamp(static_cast<int>(2 + std::log10(high / std::max(high - low, 1e-300))), 3, 15);
+  const double rate = static_cast<double>(total.count) / static_cast<double>(total.done);
+  return fmt::format("{} (95% interval {} to {})", short_real(rate, digits),
+                     short_real(low, digits), short_real(high, digits));
+}
+
 std::string row_name(std::size_t k, const Entry& entry) {
   return fmt::format("row {} ({}; {}; n {}; {} kernel on the {})", k + 1,
                      question_text(entry.asked.where.value_or(""), entry.asked),
@@ -134,38 +150,24 @@ void CountReport::write(std::size_t end) {
     if (judge_) judge_->hear(entries_[written_], totals_[written_]);
     if (!single_) writer_.write(row_of(written_, totals_[written_]));
   }
-  // A table keeps the widths of its first rows, so it gathers some. Other formats go out at once.
-  if (request_.output.format == Format::text && since_flush_.seconds() < 1) return;
-  writer_.flush();
-  since_flush_ = {};
+  pacer_.show(writer_);
 }
 
 void CountReport::print_answer(const Shortfall& shortfall) {
   const Entry& entry = entries_[0];
   const Total& total = totals_[0];
-  print_line("{} held for {} of {} {}", question_text(entry.asked.where.value_or(""), entry.asked),
-             grouped(total.count), grouped(total.done), total.done == 1 ? "draw" : "draws");
+  const std::string unit = entry.theory.kind == Theory::Kind::unknown ? "sample" : "draw";
+  print_line("{} held for {} of {}", question_text(entry.asked.where.value_or(""), entry.asked),
+             grouped(total.count), quantity(total.done, unit));
   print_line("");
   if (!shortfall.reason.empty()) {
     print_detail("partial", fmt::format("of {} asked for: {}",
                                         grouped(entry.asked.sampling.samples()), shortfall.reason));
   }
   print_detail("expected", expected_text(entry.theory, total));
-  if (total.done != 0) {
-    const stats::Interval rate = stats::clopper_pearson(total.count, total.done);
-    // As many digits as tell the ends of the interval apart.
-    const int digits = std::clamp(
-        static_cast<int>(2 + std::log10(rate.high / std::max(rate.high - rate.low, 1e-300))), 3,
-        15);
-    print_detail(
-        "rate",
-        fmt::format(
-            "{} (95% interval {} to {})",
-            short_real(static_cast<double>(total.count) / static_cast<double>(total.done), digits),
-            short_real(rate.low, digits), short_real(rate.high, digits)));
-  }
+  if (total.done != 0) print_detail("rate", interval_text(total));
   print_detail("stream", stream_text(entry.asked.sampling));
-  print_provenance(entry.ran, total.done, "draws");
+  print_provenance(entry.ran, total.done, unit + "s");
 }
 
 // What the rows of a table have in common.
@@ -183,25 +185,36 @@ void CountReport::print_footer(std::size_t end, const Shortfall& shortfall) {
                       ? ""
                       : fmt::format("layout {}", name(sampling.layout)));
   share("seed", fmt::format("seed {}", sampling.seed));
-  share("grid", is_library(sampling.layout) && sampling.layout != Layout::torch
-                    ? ""
-                    : "grid " + sampling.grid.text());
+  const auto unless = [](std::string_view label, u64 value, u64 usual) {
+    return value == usual ? "" : fmt::format("{} {}", label, value);
+  };
+  share("subsequence", unless("subsequence", sampling.subsequence, 0));
+  share("offset", unless("offset", sampling.offset, 0));
+  const bool own_grid = !is_library(sampling.layout) || sampling.layout == Layout::torch;
+  const bool one_grid = std::ranges::all_of(
+      entries_, [&](const Entry& entry) { return entry.asked.sampling.grid == sampling.grid; });
+  share("grid", own_grid && one_grid ? "grid " + sampling.grid.text() : "");
   share("n", "n " + grouped(sampling.n));
+  share("calls", unless("calls", sampling.calls, 1));
+  share("fmad", last.asked.fuse ? "" : "unfused");
+  share("kernel", last.ran.kernel == Kernel::reference ? "reference kernel" : "");
   print_line("");
   if (!shortfall.reason.empty()) print_detail("partial", shortfall.reason);
-  print_detail("all rows", fmt::format("{}", fmt::join(shared, ", ")));
+  if (!shared.empty()) print_detail("all rows", fmt::format("{}", fmt::join(shared, ", ")));
 
-  std::set<std::string> devices;
-  std::set<std::string> reasons;
-  bool ideal = false;
-  for (const Entry& entry : entries_.first(end)) {
-    if (!entry.ran.device.empty()) devices.insert(printable(entry.ran.device));
-    if (!entry.ran.reason.empty()) reasons.insert(entry.ran.reason);
-    ideal |= entry.theory.kind == Theory::Kind::normal;
-  }
-  if (ideal) print_detail("expected", "for a normal draw, what an ideal normal would give");
-  if (!devices.empty()) print_detail("ran on", fmt::format("{}", fmt::join(devices, "; ")));
-  for (const std::string& reason : reasons) print_detail("no GPU", reason);
+  const auto print_distinct = [&](std::string_view label, const auto& text_of) {
+    std::set<std::string> texts;
+    for (const Entry& entry : entries_.first(end)) texts.insert(text_of(entry));
+    texts.erase("");
+    if (!texts.empty()) print_detail(label, printable(fmt::format("{}", fmt::join(texts, "; "))));
+  };
+  print_distinct("models",
+                 [](const Entry& entry) { return library_function(entry.asked.sampling.layout); });
+  print_distinct("expected", [](const Entry& entry) { return theory_remark(entry.theory.kind); });
+  print_distinct("ran on", [](const Entry& entry) { return entry.ran.device; });
+  print_distinct(
+      "math", [](const Entry& entry) { return entry.ran.math == "exact" ? "" : entry.ran.math; });
+  print_distinct("no GPU", [](const Entry& entry) { return entry.ran.reason; });
 }
 
 Exit CountReport::finish(const Shortfall& shortfall) {
@@ -226,7 +239,7 @@ Exit CountReport::finish(const Shortfall& shortfall) {
   for (std::size_t k = 0; k < std::min(complaints_.size(), most_complaints); ++k)
     warn(complaints_[k]);
   if (complaints_.size() > most_complaints)
-    warn(fmt::format("and {} more rows", grouped(complaints_.size() - most_complaints)));
+    warn("and " + quantity(complaints_.size() - most_complaints, "more row"));
   return shortfall.status != Exit::done || complaints_.empty() ? shortfall.status : Exit::no;
 }
 

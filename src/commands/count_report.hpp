@@ -4,8 +4,7 @@
 #include <map>
 
 #include "commands/judge.hpp"
-#include "report/writer.hpp"
-#include "support/stopwatch.hpp"
+#include "commands/pacer.hpp"
 
 namespace rngcount {
 
@@ -34,7 +33,7 @@ class CountReport {
   Writer writer_;
   bool single_;
   std::size_t written_ = 0;
-  Stopwatch since_flush_;
+  Pacer pacer_{request_.output.format};
   std::map<std::string, std::size_t> first_asked_;
   std::vector<std::string> complaints_;
 };

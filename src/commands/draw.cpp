@@ -10,26 +10,38 @@
 namespace rngcount {
 namespace {
 
-// Copies a tile's values to their places among the samples from `begin` on.
-void scatter(const Lattice& lattice, const Tile& tile, std::span<const std::byte> values, u64 begin,
-             std::span<std::byte> out) {
-  const std::size_t size = values.size() / tile.size();
-  const bool in_order = lattice.run == 1 && lattice.call_rows == 0;
-  const u64 run = !in_order ? 1 : tile.width() == lattice.streams ? tile.size() : tile.width();
-  for (u64 k = 0; k < tile.size(); k += run) {
-    const Place at{tile.stream_begin + k % tile.width(), tile.row_begin + k / tile.width()};
-    if (lattice.is_sample(at))
-      std::memcpy(&out[(lattice.index(at) - begin) * size], &values[k * size], run * size);
+// Copies a tile's values, each a T, to their places among the samples from `begin` on.
+template <class T>
+void scatter(const Lattice& lattice, const Tile& tile, const std::byte* values, u64 begin,
+             std::byte* out) {
+  const auto place = [&](u64 row) {
+    return out + (lattice.index({tile.stream_begin, row}) - begin) * sizeof(T);
+  };
+  if (lattice.run == 1 && lattice.call_rows == 0 && tile.width() == lattice.streams) {
+    std::memcpy(place(tile.row_begin), values, tile.size() * sizeof(T));
+    return;
+  }
+  const u64 stride = lattice.run * sizeof(T);
+  for (u64 row = tile.row_begin; row < tile.row_end; ++row, values += tile.width() * sizeof(T)) {
+    // Any padding ends the row.
+    const u64 width = samples_in(lattice, Tile{tile.stream_begin, tile.stream_end, row, row + 1});
+    if (width == 0) continue;
+    std::byte* const first = place(row);
+    if (stride == sizeof(T)) {
+      std::memcpy(first, values, width * sizeof(T));
+      continue;
+    }
+    for (u64 k = 0; k < width; ++k)
+      std::memcpy(first + k * stride, values + k * sizeof(T), sizeof(T));
   }
 }
 
 // Without --n, raw output goes on for as long as the streams do.
 Sampling endless(Sampling sampling, const Step& step) {
-  const u64 steps = ~sampling.offset / std::max(step.words, 1U);
-  sampling.n =
-      sampling.layout == Layout::curand_host || steps < max_samples / sampling.grid.size()
-          ? std::min(max_samples, steps * (is_library(sampling.layout) ? 1 : sampling.grid.size()))
-          : max_samples;
+  using Wide = unsigned __int128;
+  const Wide steps = (Wide{~sampling.offset} + 1) / std::max(step.words, 1U);
+  const u64 streams = is_library(sampling.layout) ? 1 : sampling.grid.size();
+  sampling.n = static_cast<u64>(std::min<Wide>(steps * step.rows.size() * streams, max_samples));
   return sampling;
 }
 
@@ -73,7 +85,8 @@ Exit draw(Session& session) {
     Ledger ledger{region_of(lattice, begin, end), {}};
     RunHooks hooks;
     hooks.on_values = [&](const Tile& tile, std::span<const std::byte> made) {
-      scatter(lattice, tile, made, begin, values);
+      (size == sizeof(u32) ? scatter<u32> : scatter<u64>)(lattice, tile, made.data(), begin,
+                                                          values.data());
     };
     runner.run(ledger, meter, hooks);
     check_faults(session.machine, choice.side, sampling, program, ledger.tally);

@@ -1,6 +1,7 @@
 #include "commands/commands.hpp"
 #include "commands/exact_report.hpp"
 #include "commands/fields.hpp"
+#include "commands/pacer.hpp"
 #include "commands/runner.hpp"
 #include "report/writer.hpp"
 #include "run/interrupt.hpp"
@@ -72,6 +73,9 @@ void work_out(Session& session, ExactAnswer& answer) {
 
 std::vector<ExactAnswer> questions_of(Session& session) {
   const Request& request = session.request;
+  if (request.calls && request.sizes.empty()) {
+    throw UsageError("--calls repeats a call of --n samples, and none is given; add --n");
+  }
   std::vector<ExactAnswer> answers;
   for (const auto& generator : or_unset(request.generators)) {
     const Layout layout = first_of(request.layouts).value_or(Layout::subsequence);
@@ -102,8 +106,9 @@ std::optional<std::string> complaint_about(const Request& request,
       question_text(answer.asked.value.value_or(answer.asked.where.value_or("")), answer.asked),
       name(answer.asked.sampling.generator));
   if (request.expect && answer.checked() != *request.expect) {
-    return fmt::format("--expect {}: {} {} for {} words", *request.expect, what,
-                       request.value ? "is not finite" : "holds", grouped(answer.checked()));
+    return fmt::format("--expect {}: {} {} for {}", *request.expect, what,
+                       request.value ? "is not finite" : "holds",
+                       quantity(answer.checked(), "word"));
   }
   if (answers.size() < 2) return std::nullopt;
   const ExactAnswer& twin = answers[answers.size() - 2];
@@ -121,6 +126,7 @@ Exit exact(Session& session) {
   Writer writer(request.output, "exact", exact_row(request, answers[0]).names(),
                 request.value ? "non_finite" : "words", exact_text_fields(request));
   session.begin_work();
+  Pacer pacer(request.output.format);
   std::vector<std::string> complaints;
   for (std::size_t k = 0; k < answers.size(); ++k) {
     ExactAnswer& answer = answers[k];
@@ -130,7 +136,7 @@ Exit exact(Session& session) {
       complaints.push_back(*complaint);
     if (answers.size() > 1 || !writer.prose()) {
       writer.write(exact_row(request, answer));
-      if (request.output.format != Format::text) writer.flush();
+      pacer.show(writer);
       continue;
     }
     print_exact(request, answer);

@@ -43,8 +43,11 @@ Cell extreme(const ExactAnswer& answer, std::optional<double> ValueCensus::*whic
 void print_where(const Request& request, const ExactAnswer& answer) {
   const u64 words = answer.census.words;
   const std::string question = question_text(answer.asked.where.value_or(""), answer.asked);
-  print_line("{} holds for {}\n", question, odds_text(words, answer.of));
-  if (words != 0) {
+  if (words == 0) {
+    print_line("{} never holds, for any of the generator's {} outputs\n", question,
+               grouped(answer.of));
+  } else {
+    print_line("{} holds for {}\n", question, odds_text(words, answer.of));
     const u64 common = std::gcd(words, answer.of);
     print_detail("chance", fmt::format("{}/{} = {}", words / common, answer.of / common,
                                        short_real(answer.chance().p, 6)));
@@ -58,15 +61,16 @@ void print_where(const Request& request, const ExactAnswer& answer) {
   }
   if (request.sizes.empty()) return;
   const u64 n = answer.asked.sampling.samples();
-  print_detail(
-      "in a run",
-      fmt::format("of {} draws, {} hits are expected, and the chance of at least one is {}",
-                  grouped(n), short_real(answer.chance().p * static_cast<double>(n)),
-                  short_real(stats::chance_of_any(n, answer.chance()))));
+  print_detail("in a run", fmt::format("of {}, expect {}; the chance of at least one hit is {}",
+                                       quantity(n, "draw"),
+                                       short_real(answer.chance().p * static_cast<double>(n)),
+                                       short_real(stats::chance_of_any(n, answer.chance()))));
 }
 
 void print_values(const ExactAnswer& answer, const ValueCensus& values) {
   const auto text = [&](double x) {
+    // A census goes through doubles, which round the largest 64-bit integers.
+    if (!is_real(answer.value_type) && std::abs(x) >= 0x1p53) return fmt::format("about {}", x);
     return answer.value_type == Type::f32 ? fmt::format("{}", static_cast<float>(x))
                                           : fmt::format("{}", x);
   };
@@ -129,7 +133,14 @@ std::vector<std::string> exact_text_fields(const Request& request) {
 void print_exact(const Request& request, const ExactAnswer& answer) {
   if (answer.asked.where) print_where(request, answer);
   if (answer.values) print_values(answer, *answer.values);
-  print_detail("generator", name(answer.asked.sampling.generator));
+  const Sampling& sampling = answer.asked.sampling;
+  std::string generator(name(sampling.generator));
+  if (sampling.generator == Generator::mrg32k3a && answer.asked.where && answer.census.words != 0)
+    generator += "; the words are its raw outputs, which curand() rescales";
+  if (wraps_one(sampling.layout))
+    generator +=
+        fmt::format(", through {}, which turns 1 into 0", library_function(sampling.layout));
+  print_detail("generator", generator);
   if (answer.ran.run_seconds > 0 || answer.ran.math != "exact") print_provenance(answer.ran, 0, {});
 }
 

@@ -27,12 +27,17 @@ Cell literal_cell(std::string_view literal) {
 
 }  // namespace
 
+std::string library_function(Layout layout) {
+  constexpr auto functions =
+      names("", "", "curandGenerateUniform", "cupy.random.random", "torch.rand");
+  return std::string(functions.at(static_cast<std::size_t>(layout)));
+}
+
 std::string modelled_call(const Sampling& sampling) {
-  if (sampling.layout == Layout::curand_host) return "curandGenerateUniform";
-  if (!wraps_one(sampling.layout)) return {};
-  if (sampling.layout == Layout::torch)
-    return fmt::format(R"(torch.rand({}, device="cuda"))", sampling.n);
-  return fmt::format(R"(cupy.random.random({}, dtype="float32"))", sampling.n);
+  const std::string function = library_function(sampling.layout);
+  if (!wraps_one(sampling.layout)) return function;
+  return fmt::format("{}({}, {})", function, sampling.n,
+                     sampling.layout == Layout::torch ? R"(device="cuda")" : R"(dtype="float32")");
 }
 
 void add_sampling(Row& row, const Sampling& sampling) {
@@ -97,7 +102,7 @@ std::string question_text(const std::string& expression, const Asked& asked) {
     text += fmt::format("{}{} = {}", &define == asked.defines.data() ? " with " : ", ", define.name,
                         define.literal);
   }
-  return printable(text + (asked.fuse ? "" : ", unfused,"));
+  return printable(text + (asked.fuse ? "" : " (unfused)"));
 }
 
 std::string odds_text(u64 words, u64 of) {

@@ -6,7 +6,8 @@
 
 namespace rngcount {
 
-// The library call that a layout models, or "".
+// The function that a layout models, and its call; or "".
+std::string library_function(Layout layout);
 std::string modelled_call(const Sampling& sampling);
 
 // gen, layout, seed, subsequence, offset, grid, n and calls.

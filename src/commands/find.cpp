@@ -1,5 +1,6 @@
 #include "commands/commands.hpp"
 #include "commands/fields.hpp"
+#include "commands/pacer.hpp"
 #include "commands/sample_rows.hpp"
 #include "report/stdout.hpp"
 #include "run/interrupt.hpp"
@@ -13,7 +14,8 @@ Exit find(Session& session) {
   const Asked asked =
       session.ask(sampling, first_of(request.wheres).value_or(default_where(sampling.layout)), {},
                   request.value);
-  Predicate predicate(with_default_value(session.compile(asked)), sampling.generator);
+  Predicate predicate(with_default_value(session.compile(asked), sampling.layout),
+                      sampling.generator);
   SampleRows rows(request, asked, predicate.program);
   session.begin_work();
 
@@ -21,12 +23,13 @@ Exit find(Session& session) {
   const u64 limit = request.limit.value_or(max_samples);
   Search search(session, predicate, sampling, samples, request.limit);
   Meter meter{samples};
+  Pacer pacer(request.output.format);
   u64 searched = 0;
   while (searched < samples && meter.hits < limit && !interrupted()) {
     const Found found =
         search.next(searched, samples, std::min(limit - meter.hits, max_tile_hits / 4), meter);
     for (const Hit& hit : found.hits) rows.write(hit.index, hit.bits);
-    rows.writer.flush();
+    pacer.show(rows.writer);
     meter.hits += found.hits.size();
     meter.done = searched = found.end;
     check_faults(session.machine, search.ran().side, sampling, predicate.program,
@@ -39,14 +42,16 @@ Exit find(Session& session) {
   const std::string stop = at_limit  ? "stopped at --limit; there may be more"
                            : partial ? "interrupted"
                                      : "";
+  const std::string unit = predicate.program.draws.size() == 1 ? "draw" : "sample";
   if (rows.writer.prose()) {
+    rows.writer.flush();
     if (hits != 0) print_line("");
-    print_line("{} held for {} of {}{} draws", question_text(*asked.where, asked), grouped(hits),
-               searched < samples ? "the first " : "", grouped(searched));
+    print_line("{} held for {} of {}{}", question_text(*asked.where, asked), grouped(hits),
+               searched < samples ? "the first " : "", quantity(searched, unit));
     print_line("");
     if (!stop.empty()) print_detail("partial", stop);
     print_detail("stream", stream_text(sampling));
-    print_provenance(search.ran(), searched, "draws");
+    print_provenance(search.ran(), searched, unit + "s");
   }
   Row summary;
   summary.add("hits", hits)
@@ -56,7 +61,7 @@ Exit find(Session& session) {
   add_provenance(summary, search.ran(), searched);
   rows.writer.finish(summary);
   if (!stop.empty() && !rows.writer.prose() && request.output.format != Format::json) {
-    warn(fmt::format("after {} of {} draws, {}", grouped(searched), grouped(samples), stop));
+    warn(fmt::format("after {} of {}, {}", grouped(searched), quantity(samples, unit), stop));
   }
   return partial ? Exit::interrupted : hits == 0 ? Exit::no : Exit::done;
 }

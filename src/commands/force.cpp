@@ -12,6 +12,8 @@
 namespace rngcount {
 namespace {
 
+constexpr u64 seeds_before_proof = 1 << 18;
+
 Row answer_row(const Asked& asked, const std::string& line) {
   const Sampling& sampling = asked.sampling;
   Row row;
@@ -44,9 +46,17 @@ std::string line_for(const Sampling& sampling) {
 }
 
 Exit force_words(Session& session) {
-  const std::vector<u32>& words = session.request.words;
+  const Request& request = session.request;
+  const RunOptions& run = request.run;
+  if (!request.backends.empty() || !request.kernels.empty() || run.jobs || run.all_devices ||
+      !run.devices.empty()) {
+    throw UsageError(
+        "--words works the position out and runs no search; drop --backend, --kernel, --device "
+        "and --jobs");
+  }
+  const std::vector<u32>& words = request.words;
   Asked asked = session.ask(session.sampling(1), {});
-  Writer writer(session.request.output, "force", answer_row(asked, {}).names(), "line", {});
+  Writer writer(request.output, "force", answer_row(asked, {}).names(), "line", {});
   session.begin_work();
   const std::string listed = fmt::format("{:#x}", fmt::join(words, ", "));
   Sampling& sampling = asked.sampling;
@@ -99,13 +109,21 @@ Exit force(Session& session) {
     job.lattice = {.streams = seeds};
   });
   const Side side = search.ran().side;
-  predicate.settle(session.machine, side);
-  const std::string question = question_text(*asked.where, asked);
-  if (predicate.never_holds())
-    return say_no(writer, question + " never holds, for any seed; `rngcount exact` shows the same");
-
   Meter meter;
-  const Found found = search.next(0, seeds, 1, meter);
+  Found found;
+  const auto search_to = [&](u64 end) {
+    while (found.hits.empty() && found.end < end && !search.fault && !interrupted())
+      found = search.next(found.end, end, 1, meter);
+  };
+  // A proof can take seconds, so the first seeds get their chance before it.
+  search_to(std::min(seeds, seeds_before_proof));
+  const std::string question = question_text(*asked.where, asked);
+  if (found.hits.empty() && !search.fault) {
+    predicate.settle(session.machine, side);
+    if (predicate.never_holds())
+      return say_no(writer, question + " never holds for the first sample, whatever the seed");
+    search_to(seeds);
+  }
   if (search.fault) {
     asked.sampling.seed += *search.fault;
     throw UsageError("with seed {}, {}; guard it with a condition, or clamp it",

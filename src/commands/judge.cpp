@@ -61,26 +61,26 @@ void Judge::conclude(Row& summary, bool prose) const {
       .add("flagged", flagged)
       .add("too_few", too_few);
   if (!prose) return;
-  const auto rows = [](u64 count) {
-    return fmt::format("{} row{}", grouped(count), count == 1 ? "" : "s");
-  };
   if (flagged != 0) {
-    print_detail("verdict", fmt::format("theory is contradicted by {}, in {}",
-                                        fmt::join(flagged_generators_, " and "), rows(flagged)));
+    print_detail("verdict",
+                 fmt::format("theory is contradicted by {}, in {}",
+                             fmt::join(flagged_generators_, " and "), quantity(flagged, "row")));
   } else {
-    print_detail("verdict", ok != 0        ? "every count is as chance predicts"
+    print_detail("verdict", ok != 0        ? "no count contradicts theory"
                             : too_few != 0 ? "n is too small to tell; raise --n"
                                            : "none: there is no theory to test against");
   }
   print_detail(
       "",
       fmt::format(
-          "a row is flagged below p = {}, so {} tests raise a false alarm in at most {}% of runs",
-          short_real(level / static_cast<double>(tests_), 2), grouped(tests_), 100 * level));
+          "a row is flagged below p = {}, which with {} is a false alarm in at most {}% of runs",
+          short_real(level / static_cast<double>(tests_), 2), quantity(tests_, "test"),
+          100 * level));
   if (too_few != 0 && flagged + ok != 0)
-    print_detail("", fmt::format("in {}, n is too small to tell", rows(too_few)));
+    print_detail("", fmt::format("in {}, n is too small to tell", quantity(too_few, "row")));
   if (untested != 0 && flagged + ok + too_few != 0)
-    print_detail("", fmt::format("in {}, there is no theory to test against", rows(untested)));
+    print_detail(
+        "", fmt::format("in {}, there is no theory to test against", quantity(untested, "row")));
 }
 
 }  // namespace rngcount

@@ -77,30 +77,25 @@ const RangeSet* Predicate::scanned_words(const Sampling& sampling, Kernel kernel
 
 bool Predicate::never_holds() const {
   if (theory.kind == Theory::Kind::exact) return theory.words == 0;
-  Outputs outputs;
-  outputs.counted = {*program.where};
-  const Step step = lower(formula_of(program, outputs), generator_).step;
+  const Step& step = counting().step;
   return !step.rows[0].fault &&
          integer_bounds(step.graph, step.rows[0].counted[0]).second.bits == 0;
 }
 
-Job Predicate::counting_job(const Sampling& sampling, Kernel kernel) const {
-  if (const RangeSet* words = scanned_words(sampling, kernel))
-    return job_of(sampling, Scan{{*words}}, kernel);
-  Outputs outputs;
-  outputs.counted = {*program.where};
-  return job_of(sampling,
-                lower(formula_of(program, outputs, sampling.lattice()), sampling.generator),
-                kernel);
+const Evaluation& Predicate::counting() const {
+  if (!counting_) counting_ = lower(formula_of(program, {.counted = {*program.where}}), generator_);
+  return *counting_;
 }
 
 Demand Predicate::demand(const Sampling& sampling, Kernel kernel) const {
-  Demand demand = demand_of(counting_job(sampling, kernel), sampling.samples(), math);
-  if (cases_ != 0 && !settled_on_ && cases_ <= case_limit_for(sampling.samples(), Side::cpu)) {
-    demand.core_seconds += static_cast<double>(cases_) * seconds_per_case;
-    if (cases_ >= many_cases) ++demand.compilations;
-  }
-  return demand;
+  const RangeSet* words = scanned_words(sampling, kernel);
+  const Question question = words != nullptr ? Question(Scan{{*words}}) : counting();
+  return demand_of(job_of(sampling, question, kernel), sampling.samples(), math);
+}
+
+double Predicate::theory_seconds(u64 case_limit) const {
+  const bool due = !settled_on_ && cases_ >= many_cases && cases_ <= case_limit;
+  return due ? static_cast<double>(cases_) * seconds_per_case : 0;
 }
 
 }  // namespace rngcount

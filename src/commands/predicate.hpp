@@ -18,12 +18,15 @@ class Predicate {
   // The words to scan for, or null if it is better evaluated. Until it is settled, this is a guess.
   const RangeSet* scanned_words(const Sampling& sampling, Kernel kernel) const;
 
-  // Whether that is proved, by its theory or, for several draws, by bounds.
+  // Whether that is proved for the first sample of a stream, by its theory or, for several draws,
+  // by bounds.
   bool never_holds() const;
 
-  // A job that counts it alone, and what that asks of a machine.
-  Job counting_job(const Sampling& sampling, Kernel kernel) const;
+  // What counting it alone asks of a machine. It throws if the streams are too short.
   Demand demand(const Sampling& sampling, Kernel kernel) const;
+
+  // On one core, for `settle`, if that is long enough for a GPU to help; else 0.
+  double theory_seconds(u64 case_limit) const;
 
   const Program program;
   const Math math;
@@ -31,6 +34,9 @@ class Predicate {
   Theory theory;
 
  private:
+  const Evaluation& counting() const;
+
+  mutable std::optional<Evaluation> counting_;
   Generator generator_;
   Partition parts_;
   u64 cases_ = 0;

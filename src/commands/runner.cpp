@@ -72,12 +72,23 @@ Trial trial_on(Machine& machine, Side side, Provenance& spent) {
                                   std::optional<u64> hit_limit) {
     Job job;
     job.question = lower(std::move(formula), job.generator);
-    Ledger ledger;
-    for (const Range& range : indices) ledger.todo.push_back({0, 1, range.first, range.last + 1});
     Runner runner(machine, std::move(job), {side, {}}, Math::exact);
     Meter meter{size_of(indices)};
-    runner.run(ledger, meter, {hit_limit, {}, {}});
-    if (!ledger.todo.empty() && interrupted()) throw Interrupted{};
+    Ledger ledger;
+    Stages stages;
+    for (RangeSet left = indices; !left.empty();) {
+      const u64 last = hit_limit ? left[0].first + stages.size() : left.back().last;
+      for (const Range& range : left) {
+        if (range.first > last) break;
+        ledger.todo.push_back({0, 1, range.first, std::min(range.last, last) + 1});
+      }
+      const std::size_t before = ledger.tally.hits.size();
+      runner.run(ledger, meter, {hit_limit, {}, {}});
+      if (!ledger.todo.empty() && interrupted()) throw Interrupted{};
+      if (ledger.tally.first_fault || ledger.tally.hits.size() == hit_limit) break;
+      stages.note(ledger.tally.hits.size() - before);
+      left = subtract(left, {{0, last}});
+    }
     spent.setup_seconds += runner.ran.setup_seconds;
     spent.run_seconds += runner.ran.run_seconds;
     return std::move(ledger.tally);

@@ -44,6 +44,20 @@ class Runner {
   std::optional<Crew> crew_;
 };
 
+// Workers list a whole tile before a limit on hits can stop them. So a search goes in stages that
+// grow only while hits are few, which bounds its memory and the work that it does in vain.
+class Stages {
+ public:
+  u64 size() const { return size_; }
+  void note(u64 hits) {
+    if (hits < few_hits && size_ < max_samples / growth) size_ *= growth;
+  }
+
+ private:
+  static constexpr u64 few_hits = 1 << 13, growth = 16;
+  u64 size_ = 1 << 14;
+};
+
 // Runs drawless formulas for a census. `spent` gains their timings.
 Trial trial_on(Machine& machine, Side side, Provenance& spent);
 

@@ -19,6 +19,7 @@ Row shared_fields(const Asked& asked) {
   row.add("gen", name(asked.sampling.generator))
       .add("layout", name(asked.sampling.layout))
       .add("grid", asked.sampling.grid.text());
+  if (wraps_one(asked.sampling.layout)) row.add("n", asked.sampling.n);
   add_parameters(row, asked);
   return row;
 }

@@ -12,10 +12,9 @@ class SampleRows {
 
   void write(u64 index, u64 bits);
 
+ private:
   // The line to paste for a sample: `curand_init`, or Python under a library's layout.
   std::string line(u64 index) const;
-
- private:
   Row& row_of(u64 index, u64 bits);
 
   Asked asked_;

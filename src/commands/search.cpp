@@ -35,18 +35,6 @@ Position Positions::operator()(u64 index) const {
           streams_.offset + at.row / step_rows_ * step_words_, at.row % step_rows_ != 0};
 }
 
-Program with_default_value(Program program) {
-  if (program.value) return program;
-  const auto nodes = program.graph.nodes();
-  for (NodeId id = 0; id < nodes.size(); ++id) {
-    if (nodes[id].op == Op::draw && nodes[id].payload == 0 &&
-        (!program.value || is_real(nodes[id].type)))
-      program.value = id;
-  }
-  if (!program.value) program.value = program.graph.leaf(Op::index, Type::i64);
-  return program;
-}
-
 Search::Search(Session& session, Predicate& predicate, const Sampling& sampling, u64 samples,
                std::optional<u64> wanted, const std::function<void(Job&)>& place)
     : predicate_(predicate) {
@@ -71,9 +59,11 @@ Search::Search(Session& session, Predicate& predicate, const Sampling& sampling,
 
 Found Search::next(u64 begin, u64 end, u64 limit, Meter& meter) {
   const Job& job = runner_->job();
+  end = begin + std::min(end - begin, stages_.size());
   Ledger ledger{region_of(job.lattice, begin, end), {}};
   runner_->run(ledger, meter, {limit, {}, {}});
   Found found{std::move(ledger.tally.hits), least_index(job.lattice, ledger.todo, end)};
+  stages_.note(found.hits.size());
   if (found.hits.size() == limit) found.end = std::min(found.end, found.hits.back().index + 1);
   if (ledger.tally.first_fault.value_or(end) < found.end)
     found.end = (fault = ledger.tally.first_fault).value();

@@ -22,9 +22,6 @@ class Positions {
   u64 step_words_, step_rows_;
 };
 
-// The program with a `value`: unless it has one, its first draw, as a real number if it is read so.
-Program with_default_value(Program program);
-
 struct Found {
   std::vector<Hit> hits;  // with the bits of the program's value
   u64 end = 0;            // every hit from the start of the search to here is listed
@@ -36,7 +33,7 @@ class Search {
   Search(Session& session, Predicate& predicate, const Sampling& sampling, u64 samples,
          std::optional<u64> wanted, const std::function<void(Job&)>& place = {});
 
-  // Up to `limit` hits from samples [begin, end). It gives fewer if the process is interrupted.
+  // Searches on from `begin`, for one stage, but not past `end` or `limit` hits.
   Found next(u64 begin, u64 end, u64 limit, Meter& meter);
 
   // The index of the first sample that faults, if that came before the last hit that was wanted.
@@ -47,6 +44,7 @@ class Search {
  private:
   const Predicate& predicate_;
   std::optional<Runner> runner_;
+  Stages stages_;
 };
 
 }  // namespace rngcount

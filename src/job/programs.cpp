@@ -26,6 +26,14 @@ std::vector<NodeId> roots_of(const Program& program) {
   return roots;
 }
 
+// A leaf as the layout's library returns it.
+NodeId returned(Graph& graph, const Node& leaf, Layout layout) {
+  const NodeId same = graph.leaf(leaf.op, leaf.type, leaf.payload);
+  if (!wraps_one(layout) || leaf.op != Op::draw || leaf.type != Type::f32) return same;
+  return graph.select(graph.apply(Op::equal, {same, graph.constant(1.0F)}), graph.constant(0.0F),
+                      same);
+}
+
 }  // namespace
 
 Program with_leaves(const Program& program, const ReplaceLeaf& replace) {
@@ -61,12 +69,23 @@ Program under_layout(const Program& program, Layout layout) {
         name(layout));
   }
   if (!wraps_one(layout)) return program;
-  return with_leaves(program, [](Graph& graph, const Node& leaf) {
-    const NodeId same = graph.leaf(leaf.op, leaf.type, leaf.payload);
-    if (leaf.op != Op::draw || leaf.type != Type::f32) return same;
-    return graph.select(graph.apply(Op::equal, {same, graph.constant(1.0F)}), graph.constant(0.0F),
-                        same);
-  });
+  return with_leaves(program,
+                     [&](Graph& graph, const Node& leaf) { return returned(graph, leaf, layout); });
+}
+
+Program with_default_value(Program program, Layout layout) {
+  if (program.value) return program;
+  if (program.draws.empty()) program.draws = {Draw::word};
+  const auto reads = [&](Type type) {
+    return std::ranges::any_of(program.graph.nodes(), [&](const Node& node) {
+      return node.op == Op::draw && node.payload == 0 && node.type == type;
+    });
+  };
+  Node first{.op = Op::draw,
+             .type = program.draws[0] == Draw::uniform_double ? Type::f64 : Type::f32};
+  if (reads(Type::u32) && !reads(Type::f32) && !wraps_one(layout)) first.type = Type::u32;
+  program.value = returned(program.graph, first, layout);
+  return program;
 }
 
 Formula formula_of(const Program& program, Outputs outputs, const Lattice& lattice) {

@@ -19,6 +19,10 @@ Math math_of(const Program& program);
 // The program as a layout's library runs it. Throws a UsageError for what that does not model.
 Program under_layout(const Program& program, Layout layout);
 
+// Gives a program that is under that layout a `value`, unless it has one: its first draw, as a real
+// number unless it is read only as a word.
+Program with_default_value(Program program, Layout layout);
+
 // These outputs of the program, and its faults. The lattice's padding is masked out.
 Formula formula_of(const Program& program, Outputs outputs, const Lattice& lattice = {});
 

@@ -42,6 +42,10 @@ std::string grouped(u64 number) {
   return text;
 }
 
+std::string quantity(u64 number, std::string_view noun) {
+  return fmt::format("{} {}{}", grouped(number), noun, number == 1 ? "" : "s");
+}
+
 std::optional<std::string_view> nearest_name(std::string_view word,
                                              std::span<const std::string_view> known) {
   std::optional<std::string_view> nearest;

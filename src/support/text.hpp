@@ -13,6 +13,9 @@ namespace rngcount {
 // 1234567 as "1,234,567".
 std::string grouped(u64 number);
 
+// "1 draw", "1,000 draws".
+std::string quantity(u64 number, std::string_view noun);
+
 // The known name that `word` is most likely a slip for, if any is close.
 std::optional<std::string_view> nearest_name(std::string_view word,
                                              std::span<const std::string_view> known);
