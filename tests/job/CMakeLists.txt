@@ -1,0 +1,1 @@
+rngcount_test(job SOURCES job_test.cpp USES rngcount_job)

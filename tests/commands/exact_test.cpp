@@ -1,0 +1,78 @@
+#include <cmath>
+
+#include "commands/harness.hpp"
+#include "common/catch.hpp"
+
+namespace rngcount::test {
+
+TEST_CASE("exact gives the known numbers of words") {
+  for (const std::string& backend : backends()) {
+    for (const Record& row : known_answers("exact")) {
+      if (backend == "cpu" && row["where"].find("__logf") != std::string::npos) continue;
+      CAPTURE(row["where"], backend);
+      const Outcome outcome = run_json("exact --where '" + row["where"] + "' --backend " + backend);
+      CHECK(outcome.row()["words"] == row["words"]);
+      CHECK(outcome.row()["of"] == "4294967296");
+    }
+  }
+}
+
+TEST_CASE("exact knows each generator's outputs") {
+  const Outcome outcome =
+      run_json("exact --gen all --where 'u == 1' --where 'd == 1' --where 'w >= 0xffffff80'");
+  using Texts = std::vector<std::string>;
+  CHECK(outcome.column("words") == Texts{"128", "1", "128", "128", "1", "128", "128", "1", "129"});
+  CHECK(outcome.rows.at(0)["ranges"] == "0xffffff80..0xffffffff (u = 1)");
+  CHECK(outcome.rows.at(4).real("of") == 0x1p53);
+  CHECK(outcome.rows.at(6)["of"] == "4294967087");
+  CHECK(run_json("exact --layout torch").row()["ranges"] == "0xffffff80..0xffffffff (u = 0)");
+  CHECK(run("exact --gen xorwow --where '(long)(d * 1e15) % 7 == 0'").status == 2);
+}
+
+TEST_CASE("exact gives the unfused count where it differs") {
+  const std::string line = "exact --where '0.3f + u * 0.4f >= 0.7f'";
+  CHECK(run_json(line).row()["unfused_words"] == "383");
+  CHECK(run(line + " --no-fmad -q").out == "383\n");
+  CHECK(run_json("exact --where '2 * u - 1 == -1'").row()["unfused_words"] == "null");
+}
+
+TEST_CASE("exact gives the chance of a hit in a run") {
+  CHECK(run_json("exact --n 2^25").row().real("chance_of_any") == Approx(1 - std::exp(-1)));
+  CHECK(run_json("exact --n 2^20 --layout cupy --calls 32").row().real("chance_of_any") ==
+        Approx(1 - std::exp(-1)));
+  CHECK(run_json("exact --n 9223372036854775807").row().real("chance_of_any") == 1);
+}
+
+TEST_CASE("exact --expect keeps a proof") {
+  const Outcome never = run("exact --where 'u == 0' --expect 0");
+  CHECK(never.status == 0);
+  CHECK_THAT(never.out, mentions("u == 0 never holds"));
+  const Outcome sweep =
+      run("exact --where '(int)(u * (N + 0.999999f)) > N' -D N=31,32 --expect 0 -q");
+  CHECK(sweep.status == 1);
+  CHECK(sweep.out == "0\n128\n");
+  CHECK_THAT(sweep.err, mentions("N = 32") && !mentions("N = 31"));
+}
+
+TEST_CASE("exact --value gives the extremes, infinities and NaNs") {
+  for (const std::string& backend : backends()) {
+    const Outcome outcome = run_json(
+        "exact --where 'u > 0.5f' --value 'u < 0.75f ? sqrtf(-u) : 1 / (1 - u)' --expect 0 "
+        "--backend " +
+        backend);
+    CHECK(outcome.status == 1);
+    CHECK(outcome.row().real("min") == 4);
+    CHECK(outcome.row().real("max") == 0x1p24);
+    CHECK(outcome.row()["infinite"] == "128");
+    CHECK(outcome.row().whole("nans") == (u64{1} << 30) - 257);
+  }
+  CHECK(run_json("exact --where false --value u").row()["min"] == "null");
+}
+
+TEST_CASE("exact names the first word that faults") {
+  const Outcome outcome = run("exact --where '7 / (w - 1000) > 1'");
+  CHECK(outcome.status == 2);
+  CHECK_THAT(outcome.err, mentions("for word 0x3e8, integer division by zero"));
+}
+
+}  // namespace rngcount::test
