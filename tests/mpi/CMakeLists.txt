@@ -4,6 +4,8 @@ if(TARGET rngcount_mpi)
   rngcount_test(mpi_parts SOURCES parts_test.cpp USES rngcount_mpi)
   add_executable(faulty_mpi faulty_main.cpp)
   target_link_libraries(faulty_mpi PRIVATE rngcount_mpi)
+  add_executable(simulated_mpi EXCLUDE_FROM_ALL simulated_main.cpp)
+  target_link_libraries(simulated_mpi PRIVATE rngcount_mpi)
 endif()
 
 add_test(NAME mpi COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/mpi_test.sh ${PROJECT_BINARY_DIR} ${launcher})

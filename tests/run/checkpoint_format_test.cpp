@@ -216,3 +216,37 @@ TEST_CASE("carving agrees with subtracting tile by tile") {
     REQUIRE(carve(region, removed).clash);
   }
 }
+
+TEST_CASE("files that the program wrote in version 1 open whole") {
+  const auto stored = [](std::string_view command) {
+    const std::string bytes =
+        contents(fmt::format("{}/checkpoint-v1-{}.json", RNGCOUNT_TEST_DATA, command));
+    Saved saved = decode_checkpoint(bytes);
+    CHECK(saved.command == command);
+    CHECK(encode_checkpoint(saved.command, saved.shard, saved.entries) == bytes);
+    return saved;
+  };
+  const Entry half_done = stored("count").entries.at(1);
+  CHECK(half_done.asked.sampling.n == 5'000'000'003);
+  CHECK(half_done.extends == 0);
+  CHECK(half_done.done == 1'809'909'248);
+  CHECK(half_done.ledger.todo.at(2) == Tile{0, 515, 406901, 406902});
+  CHECK(half_done.ledger.tally.counts == std::vector<u64>{37});
+  CHECK(half_done.theory.words == 128);
+
+  const Saved compare = stored("compare");
+  CHECK(compare.entries.size() == 21);
+  CHECK(compare.entries.back().asked.sampling.generator == Generator::mrg32k3a);
+  CHECK(compare.entries.back().ledger.tally.counts == std::vector<u64>{49'994'910});
+
+  const Saved tally = stored("tally");
+  CHECK(tally.shard == Shard{1, 2});
+  CHECK(tally.entries.at(0).asked.defines == std::vector<Define>{{"K", "3"}});
+  CHECK(tally.entries[0].theory.keys.at(3).words == 128);
+  const Group group = tally.entries[0].ledger.tally.groups.at(0);
+  CHECK(group.key == -1);
+  CHECK(group.count == 167'495);
+  CHECK(group.nans == 500);
+  CHECK(group.min == -1);
+  CHECK(group.max == HUGE_VAL);
+}
