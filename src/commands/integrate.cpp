@@ -57,10 +57,9 @@ void print_prose(const Request& request, const Asked& asked, u64 n, const Integr
     print_detail("error", "unknown");
   }
   const double step = std::abs(request.to - request.from) / static_cast<double>(n);
-  print_detail("method", simpson ? fmt::format("Simpson's rule on {} panel{} of {}", grouped(n),
-                                               n == 1 ? "" : "s", short_real(step, 12))
-                                 : fmt::format("the mean of {} random point{}", grouped(done),
-                                               done == 1 ? "" : "s"));
+  print_detail("method", simpson ? fmt::format("Simpson's rule on {} of {}", quantity(n, "panel"),
+                                               short_real(step, 12))
+                                 : "the mean of " + quantity(done, "random point"));
   if (!simpson) print_detail("stream", stream_text(asked.sampling));
   print_provenance(integral.ran, done, unit);
 }

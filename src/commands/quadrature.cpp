@@ -174,7 +174,10 @@ std::array<double, 6> end_values(Machine& machine, Side side, const Integrand& i
 // differences at several jumps may cancel, so a rough integrand pays a fifth evaluation to add up
 // their magnitudes. A last odd panel is judged against its own two halves.
 Integral by_simpson(Session& session, const Integrand& integrand, u64 panels) {
-  const double step = (integrand.high - integrand.low) / static_cast<double>(panels);
+  const double width = integrand.high - integrand.low;
+  const double step = width / static_cast<double>(panels);
+  if (width != 0 && !std::isnormal(step / 12))
+    throw UsageError("panels of this width underflow a double; scale x up");
   Builder builder(integrand);
   std::array<NodeId, 4> x{};
   std::array<NodeId, 4> f{};
@@ -211,20 +214,21 @@ Integral by_simpson(Session& session, const Integrand& integrand, u64 panels) {
   runner.ran.run_seconds += spent.run_seconds;
   const bool odd = panels % 2 != 0;
   const double ends = 2 * sums[0].value() + (pairs.n == 0 ? 0 : (odd ? e0 : e4) - first);
-  const double fine = (ends + 4 * sums[1].value() + 2 * sums[2].value()) * (step / 6);
-  const double coarse = (ends + 4 * sums[2].value()) * (step / 3);
+  // Dividing first spares the result the rounding of the step.
+  const auto scaled = [&](double sum) { return sum / static_cast<double>(6 * panels) * width; };
+  const double fine = scaled(ends + 4 * sums[1].value() + 2 * sums[2].value());
+  const double coarse = scaled(2 * ends + 8 * sums[2].value());
   check_sums(session.machine, choice, integrand, builder, x, pairs, fine - coarse);
   if (done < pairs.n) return {{}, {}, 4 * done, runner.ran};
 
-  const double last = odd ? (e0 + 4 * e2 + e4) * (step / 6) : 0;
-  const double last_halved = odd ? (e0 + 4 * e1 + 2 * e2 + 4 * e3 + e4) * (step / 12) : 0;
+  const double last = odd ? scaled(e0 + 4 * e2 + e4) : 0;
+  const double last_halved = odd ? scaled(e0 + 4 * e1 + 2 * e2 + 4 * e3 + e4) / 2 : 0;
   const double magnitude =
       2 * step * sums[3].value() + step * (std::abs(first) + std::abs(e2) + std::abs(e4));
   // Rounding may shift all the points one way, and stretch them.
   const double reach = std::max(std::abs(integrand.low), std::abs(integrand.high));
-  const double misplaced = 0x1p-52 * reach * std::abs(e4 - first) +
-                           0x1p-52 * (integrand.high - integrand.low) * std::abs(e4);
-  const double difference = std::fmax(std::abs(fine - coarse), sums[4].value() * (step / 6));
+  const double misplaced = 0x1p-52 * reach * std::abs(e4 - first) + 0x1p-52 * width * std::abs(e4);
+  const double difference = std::fmax(std::abs(fine - coarse), scaled(sums[4].value()));
   const double error = 2 * difference + 4 * std::abs(last - last_halved) + misplaced +
                        magnitude * precision_of(integrand.program);
   if (!std::isfinite(fine + last)) refuse_overflow();

@@ -1,5 +1,7 @@
 #include "commands/tally_report.hpp"
 
+#include <fmt/ranges.h>
+
 #include "commands/fields.hpp"
 #include "commands/spread.hpp"
 #include "report/human.hpp"
@@ -9,18 +11,15 @@
 namespace rngcount {
 namespace {
 
-std::string counted(u64 number, std::string_view noun) {
-  return fmt::format("{} {}{}", grouped(number), noun, number == 1 ? "" : "s");
-}
-
-// Whether the terminal lacks room for every column of a value, and a chart.
-bool is_cramped(const Entry& entry) {
-  return entry.asked.key && entry.asked.value && output_is_terminal() && terminal_width() < 80;
-}
-
 std::optional<double> mean_of(const Group& group) {
   if (group.count == group.nans) return std::nullopt;
   return group.sum.value() / static_cast<double>(group.count - group.nans);
+}
+
+std::optional<double> error_of_mean(const Entry& entry, const Group& all) {
+  const u64 numbers = all.count - all.nans;
+  if (numbers > 1 && all.min == all.max && std::isfinite(all.min)) return 0;
+  return standard_error(entry.ledger.tally.sums, numbers);
 }
 
 // A key that theory allows but no sample had gets no row, but counts in the test.
@@ -65,11 +64,7 @@ void add_group(Row& row, const Entry& entry, const Group& group, std::optional<d
       .add("min", any ? Cell(group.min) : Cell())
       .add("max", any ? Cell(group.max) : Cell())
       .add("nans", valued ? Cell(group.nans) : Cell());
-  if (entry.asked.key) return;
-  const u64 numbers = group.count - group.nans;
-  row.add("standard_error", numbers > 1 && group.min == group.max && std::isfinite(group.min)
-                                ? 0.0
-                                : standard_error(entry.ledger.tally.sums, numbers));
+  if (!entry.asked.key) row.add("standard_error", error_of_mean(entry, group));
 }
 
 Row shared_fields(const Entry& entry) {
@@ -89,15 +84,31 @@ std::vector<std::string> all_fields(const Entry& entry) {
   return fields;
 }
 
-std::vector<std::string> text_fields(const Entry& entry) {
+// The columns that must go, for the rest and a chart to fit the terminal.
+std::vector<std::string> crowded_out(const Entry& entry) {
+  const std::vector<Group>& groups = entry.ledger.tally.groups;
+  if (!entry.asked.key || !entry.asked.value || groups.empty() || !output_is_terminal()) return {};
+  constexpr std::size_t real = 13, least_chart = 6;
+  const auto width = [](auto number) { return fmt::formatted_size("{}", number) * 4 / 3 + 2; };
+  const std::size_t count = width(std::ranges::max(groups, {}, &Group::count).count);
+  const std::size_t expected = entry.theory.kind == Theory::Kind::exact ? count : 0;
+  const std::size_t needed = std::max(width(groups.front().key), width(groups.back().key)) +
+                             2 * count + expected + real + least_chart;
+  if (needed + 2 * real <= terminal_width()) return {};
+  if (needed <= terminal_width() || expected == 0) return {"min", "max"};
+  return {"expected", "min", "max"};
+}
+
+std::vector<std::string> text_fields(const Request& request, const Entry& entry) {
   if (!entry.asked.key) return {"count", "sum", "mean", "standard_error", "min", "max", "nans"};
   std::vector<std::string> fields{"key", "count"};
-  if (entry.theory.kind == Theory::Kind::exact && !is_cramped(entry))
-    fields.emplace_back("expected");
-  if (entry.asked.value) fields.insert(fields.end(), {"sum", "mean"});
-  if (entry.asked.value && !is_cramped(entry)) fields.insert(fields.end(), {"min", "max"});
+  if (entry.theory.kind == Theory::Kind::exact) fields.emplace_back("expected");
+  if (entry.asked.value) fields.insert(fields.end(), {"sum", "mean", "min", "max"});
   const auto has_nans = [](const Group& group) { return group.nans != 0; };
   if (std::ranges::any_of(entry.ledger.tally.groups, has_nans)) fields.emplace_back("nans");
+  for (const std::string& field :
+       request.output.header ? crowded_out(entry) : std::vector<std::string>{})
+    std::erase(fields, field);
   return fields;
 }
 
@@ -107,26 +118,37 @@ Writer writer_for(const Request& request, const Entry& entry) {
           !entry.asked.key ? "mean"
           : sums           ? "sum"
                            : "count",
-          text_fields(entry)};
+          text_fields(request, entry)};
 }
 
 void print_totals(const Entry& entry, const Group& total, const Shortfall& shortfall) {
   const std::size_t keys = entry.ledger.tally.groups.size();
-  if (keys != 0 || !entry.asked.key) print_line("");
+  const std::optional<double> mean = entry.asked.value ? mean_of(total) : std::nullopt;
+  if (!entry.asked.key) {
+    print_line("the mean of {} is {}\n", question_text(entry.asked.value.value_or(""), entry.asked),
+               mean ? fmt::to_string(*mean) : "unknown");
+    if (const auto error = error_of_mean(entry, total))
+      print_detail("error", short_real(*error, 2) + " (one standard error)");
+  } else if (keys != 0) {
+    print_line("");
+  }
   if (!shortfall.reason.empty()) {
     print_detail("partial", fmt::format("of {} asked for: {}",
                                         grouped(entry.asked.sampling.samples()), shortfall.reason));
   }
-  print_detail("total", fmt::format("{} of {}{}", grouped(total.count), counted(entry.done, "draw"),
-                                    entry.asked.key ? ", in " + counted(keys, "key") : ""));
-  if (const auto mean = mean_of(total); mean && entry.asked.value) {
-    print_detail(
-        "value",
-        fmt::format("sum {}, mean {}{}", short_real(total.sum.value(), 12), short_real(*mean, 12),
-                    total.nans != 0 ? ", without " + counted(total.nans, "NaN") : ""));
+  print_detail("total",
+               fmt::format("{} of {}{}", grouped(total.count), quantity(entry.done, "draw"),
+                           entry.asked.key ? ", in " + quantity(keys, "key") : ""));
+  if (total.nans != 0)
+    print_detail("NaNs", grouped(total.nans) + ", which the sums, means and extremes leave out");
+  if (mean) {
+    print_detail("sum", short_real(total.sum.value(), 12) +
+                            (entry.asked.key ? "; mean " + short_real(*mean, 12) : ""));
+    print_detail("range",
+                 fmt::format("{} to {}", short_real(total.min, 9), short_real(total.max, 9)));
   }
-  if (is_cramped(entry))
-    print_detail("not shown", "min and max; widen the terminal, or use --fields");
+  if (const auto fields = crowded_out(entry); !fields.empty())
+    print_detail("no room", fmt::format("for {}; --fields shows them", fmt::join(fields, ", ")));
 }
 
 }  // namespace
@@ -138,7 +160,7 @@ void report_chi_square(const std::optional<stats::ChiSquare>& test, Row& summary
   if (!prose || !test) return;
   const bool too_even = test->p_value > 1 - 1e-4 && test->degrees > 4;
   print_detail("fit", fmt::format("chi-square {:.1f} on {} of freedom; {}", test->statistic,
-                                  counted(test->degrees, "degree"),
+                                  quantity(test->degrees, "degree"),
                                   too_even ? "closer to theory than chance allows"
                                            : p_value_text(test->p_value)));
 }
@@ -170,7 +192,7 @@ Exit report_tally(const Request& request, const Entry& entry, const Shortfall& s
                                                       static_cast<double>(most))
                                       : std::nullopt);
   };
-  if (!entry.asked.key) write(total, {});
+  if (!entry.asked.key && !writer.prose()) write(total, {});
   for (std::size_t k = 0; entry.asked.key && k < tally.groups.size(); ++k) {
     write(tally.groups[k],
           expectation.of_group.empty() ? std::nullopt : std::optional(expectation.of_group[k]));
@@ -193,6 +215,8 @@ Exit report_tally(const Request& request, const Entry& entry, const Shortfall& s
   }
   add_provenance(summary, entry.ran, entry.done);
   writer.finish(summary);
+  if (total.nans != 0 && request.output.quiet)
+    warn("the result leaves out " + quantity(total.nans, "NaN"));
   if (!shortfall.reason.empty() && !writer.prose())
     warn("the result is partial: " + shortfall.reason);
   return shortfall.status;

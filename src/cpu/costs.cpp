@@ -143,7 +143,7 @@ Costs costs_of(const Job& job, Target target) {
 
 double seconds_for_groups(std::size_t groups, unsigned threads) {
   constexpr double own = 50, under_lock = 10, longest = 4;
-  return std::min(1e-9 * static_cast<double>(groups) * (10 * own + 4 * under_lock * threads),
+  return std::min(1e-9 * static_cast<double>(groups) * (20 * own + 4 * under_lock * threads),
                   longest);
 }
 

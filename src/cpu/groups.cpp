@@ -15,6 +15,7 @@ constexpr u64 copied_bytes = 8 << 10;    // copies must leave room in the first-
 constexpr u64 direct_bytes = 128 << 20;  // about what a hash table of as many keys takes
 constexpr std::size_t copied_hashed_keys = 16;
 constexpr std::size_t cached_items = 1 << 16;  // more cells or entries overflow the second level
+constexpr std::size_t lead = 24;               // of a prefetch, in samples
 constexpr int first_hash_bits = 12;
 
 // Runs end at this length or, where a sweep ends them, within a sweep's period of it. A plain sum
@@ -70,16 +71,19 @@ void Groups::start(u64 samples) {
   const u64 cell_size = with_values_ ? sizeof(Cell) : sizeof(u64);
   const bool direct = keys_.span < direct_bytes / cell_size && keys_.span / 4 < samples;
   direct_copies_ = !direct ? 0 : keys_.span < copied_bytes / copies / cell_size ? copies : 1;
+  // Where tiles share most of their keys, finding and sorting those once is enough.
+  const bool keeps_keys = !direct && !known_.empty() && 2 * last_groups_ >= known_.size();
+  const std::size_t cells = direct       ? (keys_.span + 1) * direct_copies_
+                            : keeps_keys ? used_cells_
+                                         : 0;
   resize_cells(0);
-  if (direct) {
-    resize_cells((keys_.span + 1) * direct_copies_);
-  } else {
-    // The last tile is the best guide to how many keys will come.
-    entries_.assign(std::bit_ceil(std::max(2 * hashed_keys_, std::size_t{1} << first_hash_bits)),
-                    {});
-    hash_shift_ = 64 - std::countr_zero(entries_.size());
-    hashed_keys_ = 0;
-  }
+  resize_cells(cells);
+  if (keeps_keys) return;
+  known_.clear();
+  in_order_ = 0;
+  if (direct) return;
+  entries_.assign(std::bit_ceil(std::max(2 * last_groups_, std::size_t{1} << first_hash_bits)), {});
+  hash_shift_ = 64 - std::countr_zero(entries_.size());
 }
 
 void Groups::resize_cells(std::size_t size) {
@@ -101,9 +105,9 @@ inline Groups::Entry& Groups::entry_for(i64 key) {
 }
 
 const Groups::Entry& Groups::insert(i64 key) {
-  if (hashed_keys_ == max_keys) refuse_too_many_keys();
+  if (known_.size() == max_keys) refuse_too_many_keys();
   // While the table is small, keeping it sparse spares the branch predictor.
-  if (++hashed_keys_ > entries_.size() / (entries_.size() < cached_items ? 8 : 2)) {
+  if (known_.size() >= entries_.size() / (entries_.size() < cached_items ? 8 : 2)) {
     const auto old = std::exchange(entries_, std::vector<Entry>(2 * entries_.size()));
     --hash_shift_;
     for (const Entry& entry : old) {
@@ -111,7 +115,8 @@ const Groups::Entry& Groups::insert(i64 key) {
     }
   }
   Entry& entry = entry_for(key);
-  entry = {key, static_cast<u32>(used_cells_), hashed_keys_ <= copied_hashed_keys ? copies : 1};
+  entry = {key, static_cast<u32>(used_cells_), known_.size() < copied_hashed_keys ? copies : 1};
+  known_.push_back(entry);
   resize_cells(used_cells_ + entry.copies);
   return entry;
 }
@@ -126,7 +131,6 @@ void Groups::accumulate(std::span<const u32> positions, const double* values, bo
   }
   Cell* const cells = cells_.data();
   if (used_cells_ > cached_items) {
-    constexpr std::size_t lead = 24;
     for (std::size_t k = 0; k < positions.size() + lead; ++k) {
       if (k < positions.size()) __builtin_prefetch(&cells[cell_of(positions[k], 0)]);
       if (k >= lead) cells[cell_of(positions[k - lead], 0)].add(values[positions[k - lead]]);
@@ -156,11 +160,18 @@ void Groups::add(std::span<const u32> positions, const i64* keys, const double* 
     return add_to([=](std::size_t at, u32 copy) { return offset(at) * copies + copy; });
   if (direct_copies_ == 1) return add_to([=](std::size_t at, u32) { return offset(at); });
 
-  if (entries_.size() > cached_items) {
-    for (const u32 at : positions) __builtin_prefetch(&entries_[home_of(keys[at])]);
-  }
+  const bool uncached = entries_.size() > cached_items;
   u32 cell_at[max_lanes];
-  for (const u32 at : positions) {
+  for (std::size_t k = 0; k < positions.size() + (uncached ? lead : 0); ++k) {
+    if (uncached) {
+      if (k < positions.size()) {
+        const std::size_t home = home_of(keys[positions[k]]);
+        __builtin_prefetch(&entries_[home]);
+        __builtin_prefetch(&entries_[(home + 2) & (entries_.size() - 1)]);  // for a collision
+      }
+      if (k < lead) continue;
+    }
+    const u32 at = positions[uncached ? k - lead : k];
     const Entry* entry = &entry_for(keys[at]);
     if (entry->copies == 0) entry = &insert(keys[at]);
     cell_at[at] = entry->cell + (at & (entry->copies - 1));
@@ -198,24 +209,24 @@ Group Groups::gather(const Entry& entry) const {
   return group;
 }
 
-std::vector<Group> Groups::sorted() const {
+std::vector<Group> Groups::sorted() {
+  const auto fresh =
+      known_.begin() + static_cast<std::ptrdiff_t>(std::exchange(in_order_, known_.size()));
+  std::ranges::sort(fresh, known_.end(), {}, &Entry::key);
+  std::ranges::inplace_merge(known_, fresh, {}, &Entry::key);
+
+  const std::size_t keys = direct_copies_ != 0 ? keys_.span + 1 : known_.size();
   std::vector<Group> groups;
-  if (direct_copies_ != 0) {
-    groups.reserve(keys_.span + 1);
-    for (u32 k = 0; k <= keys_.span; ++k) {
-      const auto key = static_cast<i64>(static_cast<u64>(keys_.first) + k);
-      const Group group = gather({key, k * direct_copies_, direct_copies_});
-      if (group.count != 0) groups.push_back(group);
-    }
-    return groups;
+  groups.reserve(keys);
+  for (u32 k = 0; k < keys; ++k) {
+    if (with_values_ && k + lead < known_.size())
+      __builtin_prefetch(&cells_[known_[k + lead].cell]);
+    const auto key = static_cast<i64>(static_cast<u64>(keys_.first) + k);
+    const Group group =
+        gather(direct_copies_ != 0 ? Entry{key, k * direct_copies_, direct_copies_} : known_[k]);
+    if (group.count != 0) groups.push_back(group);
   }
-  std::vector<Entry> used;
-  used.reserve(hashed_keys_);
-  std::ranges::copy_if(entries_, std::back_inserter(used),
-                       [](auto& entry) { return entry.copies != 0; });
-  std::ranges::sort(used, {}, &Entry::key);
-  groups.reserve(used.size());
-  for (const Entry& entry : used) groups.push_back(gather(entry));
+  last_groups_ = groups.size();
   return groups;
 }
 

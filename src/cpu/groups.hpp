@@ -15,7 +15,7 @@ class Groups {
  public:
   Groups(KeyRange keys, bool with_values) : keys_(keys), with_values_(with_values) {}
 
-  // Forgets all, ahead of a tile of so many samples.
+  // Forgets all samples, ahead of a tile of so many samples.
   void start(u64 samples);
 
   // Adds the samples at the rising positions, of which there are at most `max_lanes`. `values` is
@@ -25,7 +25,7 @@ class Groups {
   // Adds a batch that was reduced as a whole, where the range has just one key.
   void add_to_only_key(const Group& batch);
 
-  std::vector<Group> sorted() const;
+  std::vector<Group> sorted();
 
  private:
   using Pair = double __attribute__((vector_size(16)));
@@ -61,7 +61,9 @@ class Groups {
   u32 direct_copies_ = 0;  // 0 where keys are hashed
   std::vector<Entry> entries_;
   int hash_shift_ = 0;
-  std::size_t hashed_keys_ = 0;
+  std::vector<Entry> known_;  // the hashed keys, of which the first `in_order_` are sorted
+  std::size_t in_order_ = 0;
+  std::size_t last_groups_ = 0;  // of the last tile
   std::size_t used_cells_ = 0;
   std::size_t unswept_ = 0;  // values added since the runs' lengths were last checked
   std::vector<u64> counts_;  // the cells, where there are no values

@@ -62,6 +62,7 @@ TEST_CASE("a step is shortened only if it does not divide the interval") {
   CHECK(panels("--from 1 --to 0 --step 5") == 1);
   CHECK(panels("--from 0 --to 1") == 1'000'000);
   CHECK_THAT(refusal("integrate x --from 0 --to 1 --step 1e-300"), mentions("raise --step"));
+  CHECK_THAT(refusal("integrate 1 --from 0 --to 1e-305"), mentions("underflow"));
 }
 
 TEST_CASE("any number of panels gives the textbook sum") {

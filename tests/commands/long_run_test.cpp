@@ -19,7 +19,7 @@ constexpr Divisible jobs[] = {
      "gen,where,n,n_done,count,expected"},
     {"count --layout torch --grid 3x256 --n 10007 --calls 5 --where u<0.5f", "n_done,count"},
     {"count --gen all --layout curand-host --offset 5 --n 300007 --where u<0.5f", "n_done,count"},
-    {"compare --n 50000017", "gen,where,n_done,count,p_value"},
+    {"compare --n 50000017 --where u==1 --where u<1e-6f", "gen,where,n_done,count,p_value"},
     {"tally --n 1000003 --key w%9 --value w>>20", "key,count,expected,sum,min,max,n_done"},
     {"tally --n 1000003 --key (int)(u*9) --value i --gen mrg32k3a",
      "key,count,expected,sum,min,max"},

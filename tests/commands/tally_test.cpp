@@ -182,6 +182,18 @@ TEST_CASE("a tally leaves a layout's padding out") {
   }
 }
 
+TEST_CASE("many sparse keys, whether tiles share them or not") {
+  for (const std::string& backend : backends()) {
+    for (const char* key : {"i%100000", "i/40"}) {
+      const Outcome got = run(fmt::format(
+          "tally --n 4e6 --key ({})*1000003 --value 0.5 -q --backend {}", key, backend));
+      std::string sums;
+      for (int k = 0; k < 100'000; ++k) sums += "20\n";
+      CHECK((got.out == sums));
+    }
+  }
+}
+
 TEST_CASE("one key too many is an error") {
   if (sanitized) return;  // it takes gigabytes there
   for (const std::string& backend : backends()) {
@@ -218,6 +230,9 @@ TEST_CASE("a tally prints in every form") {
   CHECK(run("tally --backend cpu --n 8 --key w>=0 --format csv --fields expected").out ==
         "expected\n8\n");
   CHECK_THAT(run(line).out, mentions("█") && mentions("5 of 5 draws, in 2 keys"));
+  CHECK_THAT(run("tally --backend cpu --n 5 --value i").out,
+             mentions("the mean of i is 2\n") && mentions("0 to 4"));
+  CHECK_THAT(run(line + "--value 0.0/i -q").err, mentions("leaves out 1 NaN"));
   CHECK(succeed("{} --where i>9", line).rows.empty());
   CHECK_THAT(refusal("tally"), mentions("--key"));
   CHECK_THAT(refusal("tally --key u"), mentions("integer"));
