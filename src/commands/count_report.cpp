@@ -11,6 +11,7 @@ namespace rngcount {
 namespace {
 
 constexpr std::size_t most_complaints = 20;
+constexpr std::size_t most_partial_rows = 4;
 
 Row count_row(const Entry& entry, const Total& total) {
   const std::optional<stats::Probability> chance = probability_of(entry.theory);
@@ -170,6 +171,20 @@ void CountReport::print_answer(const Shortfall& shortfall) {
   print_provenance(entry.ran, total.done, unit + "s");
 }
 
+// The table has no column for how far a row got, since that is not known when it starts.
+void CountReport::print_partial(std::size_t end, const Shortfall& shortfall) {
+  print_detail("partial", shortfall.reason);
+  std::size_t partial = 0;
+  for (std::size_t k = 0; k < end; ++k) {
+    const u64 done = totals_[k].done;
+    if (done != entries_[k].asked.sampling.samples() && ++partial <= most_partial_rows)
+      print_detail("", fmt::format("row {} covers {}", k + 1, quantity(done, "sample")));
+  }
+  if (partial > most_partial_rows)
+    print_detail("", fmt::format("and so on for {}; see the field n_done",
+                                 quantity(partial - most_partial_rows, "more row")));
+}
+
 // What the rows of a table have in common.
 void CountReport::print_footer(std::size_t end, const Shortfall& shortfall) {
   const std::vector<std::string> columns = text_fields();
@@ -199,7 +214,7 @@ void CountReport::print_footer(std::size_t end, const Shortfall& shortfall) {
   share("fmad", last.asked.fuse ? "" : "unfused");
   share("kernel", last.ran.kernel == Kernel::reference ? "reference kernel" : "");
   print_line("");
-  if (!shortfall.reason.empty()) print_detail("partial", shortfall.reason);
+  if (!shortfall.reason.empty()) print_partial(end, shortfall);
   if (!shared.empty()) print_detail("all rows", fmt::format("{}", fmt::join(shared, ", ")));
 
   const auto print_distinct = [&](std::string_view label, const auto& text_of) {

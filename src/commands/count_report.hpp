@@ -23,6 +23,7 @@ class CountReport {
   Row row_of(std::size_t k, const Total& total) const;
   std::vector<std::string> text_fields() const;
   void check(std::size_t k, const Total& total);
+  void print_partial(std::size_t end, const Shortfall& shortfall);
   void print_footer(std::size_t end, const Shortfall& shortfall);
   void print_answer(const Shortfall& shortfall);
 

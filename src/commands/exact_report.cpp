@@ -50,7 +50,7 @@ void print_where(const Request& request, const ExactAnswer& answer) {
     print_line("{} holds for {}\n", question, odds_text(words, answer.of));
     const u64 common = std::gcd(words, answer.of);
     print_detail("chance", fmt::format("{}/{} = {}", words / common, answer.of / common,
-                                       short_real(answer.chance().p, 6)));
+                                       short_real(answer.chance().p, 9)));
   }
   const std::vector<std::string> ranges = range_texts(answer);
   for (const std::string& range : ranges)

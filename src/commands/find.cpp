@@ -24,7 +24,8 @@ Exit find(Session& session) {
   Search search(session, predicate, sampling, samples, request.limit);
   Meter meter{samples};
   Pacer pacer(request.output.format);
-  u64 searched = 0;
+  const bool never = predicate.theory.kind == Theory::Kind::exact && predicate.never_holds();
+  u64 searched = never ? samples : 0;
   while (searched < samples && meter.hits < limit && !interrupted()) {
     const Found found =
         search.next(searched, samples, std::min(limit - meter.hits, max_tile_hits / 4), meter);
@@ -50,15 +51,16 @@ Exit find(Session& session) {
                searched < samples ? "the first " : "", quantity(searched, unit));
     print_line("");
     if (!stop.empty()) print_detail("partial", stop);
+    if (never) print_detail("proof", "it never holds, so nothing was drawn; see `rngcount exact`");
     print_detail("stream", stream_text(sampling));
-    print_provenance(search.ran(), searched, unit + "s");
+    print_provenance(search.ran(), meter.done, unit + "s");
   }
   Row summary;
   summary.add("hits", hits)
       .add("n_done", searched)
       .add("stopped_early", at_limit)
       .add("partial", partial);
-  add_provenance(summary, search.ran(), searched);
+  add_provenance(summary, search.ran(), meter.done);
   rows.writer.finish(summary);
   if (!stop.empty() && !rows.writer.prose() && request.output.format != Format::json) {
     warn(fmt::format("after {} of {}, {}", grouped(searched), quantity(samples, unit), stop));

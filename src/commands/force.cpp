@@ -132,7 +132,7 @@ Exit force(Session& session) {
                      }));
   }
   if (found.hits.empty() && interrupted()) {
-    say_no(writer, fmt::format("interrupted: no seed below {0} will do; go on with --seed {0}",
+    say_no(writer, fmt::format("interrupted: no seed so far will do; go on with --seed {}",
                                from.seed + found.end));
     return Exit::interrupted;
   }
@@ -145,6 +145,7 @@ Exit force(Session& session) {
     throw Failure("seed {} was found, but does not hold when run alone; please report a bug",
                   asked.sampling.seed);
   }
+  if (const auto seed = asked.sampling.degenerate_seed()) warn_of_degenerate(*seed);
   if (writer.prose()) {
     print_line("seed {} makes {} hold for the first sample (verified)\n\n  {}\n",
                asked.sampling.seed, question, line_for(asked.sampling));

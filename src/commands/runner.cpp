@@ -21,15 +21,11 @@ Job job_of(const Sampling& sampling, Question question, Kernel kernel) {
           low_half(sampling.grid.threads)};
 }
 
-double core_seconds(const Job& job, u64 begin, u64 end) {
-  double seconds = 0;
-  for (const Tile& tile : region_of(job.lattice, begin, end))
-    seconds += cpu::estimate_seconds(job, tile);
-  return seconds;
-}
-
 Demand demand_of(const Job& job, u64 samples, Math math) {
-  return {core_seconds(job, 0, samples), math, job.kernel, gpu::needs_compiler(job) ? 1U : 0U};
+  double seconds = 0;
+  for (const Tile& tile : region_of(job.lattice, 0, samples))
+    seconds += cpu::estimate_seconds(job, tile);
+  return {seconds, math, job.kernel, gpu::needs_compiler(job) ? 1U : 0U};
 }
 
 Runner::Runner(Machine& machine, Job job, const Choice& choice, Math math)

@@ -9,9 +9,6 @@ namespace rngcount {
 
 Job job_of(const Sampling& sampling, Question question, Kernel kernel);
 
-// Samples [begin, end) of a job, on one core.
-double core_seconds(const Job& job, u64 begin, u64 end);
-
 // What running so many samples of the job asks of a machine.
 Demand demand_of(const Job& job, u64 samples, Math math);
 
@@ -48,6 +45,10 @@ class Runner {
 // grow only while hits are few, which bounds its memory and the work that it does in vain.
 class Stages {
  public:
+  // `chance` is a sample's of being a hit, or more.
+  explicit Stages(double chance = 1)
+      : size_(static_cast<u64>(static_cast<double>(few_hits) / std::max(chance, 0x1p-40))) {}
+
   u64 size() const { return size_; }
   void note(u64 hits) {
     if (hits < few_hits && size_ < max_samples / growth) size_ *= growth;
@@ -55,7 +56,7 @@ class Stages {
 
  private:
   static constexpr u64 few_hits = 1 << 13, growth = 16;
-  u64 size_ = 1 << 14;
+  u64 size_;
 };
 
 // Runs drawless formulas for a census. `spent` gains their timings.

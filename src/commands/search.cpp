@@ -55,6 +55,8 @@ Search::Search(Session& session, Predicate& predicate, const Sampling& sampling,
       predicate.settle(session.machine, choice.side, case_limit_for(length, choice.side));
   runner_.emplace(session.machine, job(), choice, predicate.math);
   runner_->ran.setup_seconds += settling;
+  if (const auto known = probability_of(predicate.theory); known && !sampling.degenerate_seed())
+    stages_ = Stages(known->p);
 }
 
 Found Search::next(u64 begin, u64 end, u64 limit, Meter& meter) {

@@ -13,6 +13,15 @@ namespace rngcount {
 
 std::string default_where(Layout layout) { return wraps_one(layout) ? "u == 0" : "u == 1"; }
 
+void warn_of_degenerate(u64 seed) {
+  const Mrg32k3a state = Mrg32k3a::seeded(seed);
+  const auto stuck = [](const auto& part) { return (part.x[0] | part.x[1]) == 0; };
+  warn(fmt::format("seed {} is degenerate for mrg32k3a: {}, in cuRAND too", seed,
+                   stuck(state.first) && stuck(state.second)
+                       ? "its state is all zero, so every uniform is 1.0"
+                       : "one of its two components stays at zero"));
+}
+
 Session::Session(const Request& given, Machine& on) : request(given), machine(on) {
   for (const SweptDefine& define : request.defines) unused_.insert(define.name);
   for (const TableFile& file : request.tables) {
@@ -97,14 +106,7 @@ void Session::begin_work() {
   if (!unused_.empty()) {
     throw UsageError("no expression uses {}; use it, or drop its -D or --table", *unused_.begin());
   }
-  for (const u64 seed : degenerate_seeds_) {
-    const Mrg32k3a state = Mrg32k3a::seeded(seed);
-    const auto stuck = [](const auto& part) { return (part.x[0] | part.x[1]) == 0; };
-    warn(fmt::format("seed {} is degenerate for mrg32k3a: {}, in cuRAND too", seed,
-                     stuck(state.first) && stuck(state.second)
-                         ? "its state is all zero, so every uniform is 1.0"
-                         : "one of its two components stays at zero"));
-  }
+  std::ranges::for_each(degenerate_seeds_, warn_of_degenerate);
   const OutputOptions& output = request.output;
   const bool hides_seed = output.quiet || output.format == Format::raw ||
                           output.format == Format::text || !output.fields.empty();

@@ -34,6 +34,8 @@ std::optional<T> first_of(const std::vector<T>& given) {
 // The question that is asked when there is no --where.
 std::string default_where(Layout layout);
 
+void warn_of_degenerate(u64 seed);
+
 class Session {
  public:
   // Reads the tables.

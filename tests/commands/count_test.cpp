@@ -149,6 +149,9 @@ TEST_CASE("a table of rows says what they share") {
   const Outcome outcome = run("--n 10,20 --offset 5 --subsequence 3 --no-fmad");
   CHECK_THAT(outcome.out,
              mentions("u == 1, philox, seed 0, subsequence 3, offset 5, grid 192x64, unfused"));
+  const Scratch scratch;
+  CHECK_THAT(run("--n 10,20 --shard 0/2 --checkpoint " + scratch.path("part")).out,
+             mentions("row 2 covers 10 samples"));
   CHECK_THAT(run("--layout cupy --n 10,20").out, mentions("cupy.random.random"));
   CHECK(run("--n 10,20 --where true --format csv --fields n,count").out ==
         "n,count\n10,10\n20,20\n");

@@ -243,6 +243,7 @@ TEST_CASE("find lists hits in order, and says when it stopped early") {
   CHECK_THAT(run("find --where 'w & 1'").out, mentions("there may be more"));
   CHECK(run("find --n 1000").status == 1);
   CHECK(run("find --n 0").status == 1);
+  CHECK_THAT(run("find --n 1e18 --where 'u == 0'").out, mentions("never holds"));
   CHECK(run("find --n 9223372036854775807 --where 'u < 0.5f' --limit 1 -q").out == "0\n");
   CHECK(run("find --where 'i == 7' --n 9 --value 'i * 2' --fields value --no-header").out ==
         "14\n");
@@ -269,6 +270,7 @@ TEST_CASE("force finds the smallest seed whose first sample hits") {
   }
   CHECK(run_json("force --layout torch --seed 16390000").row()["line"] ==
         "torch.manual_seed(16390493); torch.rand(1, device=\"cuda\")[0]");
+  CHECK_THAT(run("force --gen mrg32k3a --seed 0xAAAAAAAA55555554").err, mentions("degenerate"));
   const std::string host = " --layout curand-host --offset 1001 --where 'u < 1e-4f' -q";
   CHECK(run("--n 1 --seed " + words_of(run("force" + host).out).at(0) + host).out == "1\n");
 }
