@@ -127,21 +127,22 @@ class Decoder {
 
  private:
   bool keeps(int depth, Json::parse_event_t event, const Json& json) {
-    using enum Json::parse_event_t;
+    using Event = Json::parse_event_t;
     require_sound(depth <= max_depth, "it is nested too deeply");
-    values_ += event == object_start ? object_weight : 1;
+    values_ += event == Event::object_start ? object_weight : 1;
     require_sound(values_ <= max_tree_values, "it holds too many values");
-    if (event == key && depth == entry_depth - 1) section_ = string_of(json);
-    if (event == key && depth == row_depth - 1) list_ = string_of(json);
-    if (event == array_start && depth == row_depth) values_before_row_ = values_ - 1;
-    if (event == object_start && depth == entry_depth)
+    if (event == Event::key && depth == entry_depth - 1) section_ = string_of(json);
+    if (event == Event::key && depth == row_depth - 1) list_ = string_of(json);
+    if (event == Event::array_start && depth == row_depth) values_before_row_ = values_ - 1;
+    if (event == Event::object_start && depth == entry_depth)
       values_before_entry_ = values_ - object_weight;
 
-    if (event == array_end && depth == row_depth && section_ == "entries" && take_row(json)) {
+    if (event == Event::array_end && depth == row_depth && section_ == "entries" &&
+        take_row(json)) {
       values_ = values_before_row_;
       return false;
     }
-    if (event == object_end && depth == entry_depth && section_ == "entries") {
+    if (event == Event::object_end && depth == entry_depth && section_ == "entries") {
       take_entry(json);
       values_ = values_before_entry_;
       return false;
