@@ -22,6 +22,7 @@ const Compiler& compiler() {
   return none;
 }
 
+void warm_up_compiler() {}
 bool needs_compiler(const Job& /*job*/) { return false; }
 std::unique_ptr<Backend> open(const Device& /*device*/) { throw Failure("{}", reason); }
 

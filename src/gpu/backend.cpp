@@ -12,6 +12,10 @@ class GpuBackend final : public Backend {
 
   std::string description() const override { return context_.device.name; }
 
+  void expect(const Job& job) override {
+    if (needs_compiler(job)) context_.begin_compiling(source_of(job, context_.device).text);
+  }
+
   std::vector<std::unique_ptr<Worker>> workers(const Job& job) override {
     context_.bind();
     std::vector<std::unique_ptr<Worker>> one;

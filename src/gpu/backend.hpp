@@ -46,6 +46,10 @@ bool may_be_present();
 const Survey& survey();
 const Compiler& compiler();
 
+// Loads NVRTC and runs it once, which takes as long as starting CUDA, and may go on beside that.
+// It throws nothing: the real compilation will meet any failure again.
+void warm_up_compiler();
+
 // Whether the job's kernel is compiled at run time.
 bool needs_compiler(const Job& job);
 

@@ -38,6 +38,8 @@ void check(CUresult status, const char* doing) {
 Context::Context(Device opened) : device(std::move(opened)) {
   bind();
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "starting");
+  // The first clearing and the first copy each load a part of the driver.
+  download(results.zeroed<u64>(1024, stream), 1, stream);
 }
 
 Context::~Context() {
@@ -61,7 +63,9 @@ Function Context::compiled(const std::string& source, u32 threads, u32 shared_by
   auto found = modules_.find(source);
   if (found == modules_.end()) {
     if (modules_.size() == kept_modules) unload_modules();
-    const std::string image = compile_module(source, device.architecture);
+    auto begun = compiling_.extract(source);
+    const std::string image =
+        begun ? begun.mapped().get() : compile_module(source, device.architecture);
     CUmodule module = nullptr;
     check(driver().cuModuleLoadData(&module, image.data()), "loading a compiled expression");
     found = modules_.emplace(source, module).first;
@@ -74,6 +78,13 @@ Function Context::compiled(const std::string& source, u32 threads, u32 shared_by
                                   static_cast<int>(shared_bytes)),
       "reserving shared memory");
   return function;
+}
+
+void Context::begin_compiling(const std::string& source) {
+  if (modules_.contains(source) || compiling_.contains(source)) return;
+  if (compiling_.size() == kept_modules) compiling_.clear();
+  compiling_.emplace(source,
+                     std::async(std::launch::async, compile_module, source, device.architecture));
 }
 
 u64 Context::resident_blocks(const Function& function) const {

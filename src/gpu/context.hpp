@@ -3,6 +3,7 @@
 
 #include <cuda.h>
 
+#include <future>
 #include <map>
 #include <string>
 
@@ -33,6 +34,9 @@ class Context {
   // The source's kernel is `extern "C" kernel`. Recent sources are not compiled again.
   Function compiled(const std::string& source, u32 threads, u32 shared_bytes);
 
+  // Compiles on another thread, for a later call of `compiled`.
+  void begin_compiling(const std::string& source);
+
   // How many blocks of the function the whole device runs at once.
   u64 resident_blocks(const Function& function) const;
 
@@ -50,6 +54,7 @@ class Context {
   void unload_modules();
 
   std::map<std::string, CUmodule> modules_;
+  std::map<std::string, std::future<std::string>> compiling_;
 };
 
 }  // namespace rngcount::gpu

@@ -26,8 +26,7 @@ class EvaluationWorker final : public Worker {
         gait_(gait_of(source_for(job, step_.words, context.device), step_.words,
                       low_half(step_.rows.size()))) {
     if (needs_compiler(job)) {
-      const KernelSource source = reference_ ? reference_source(job, evaluation)
-                                             : fast_source(job, evaluation, context.device);
+      const KernelSource source = source_of(job, context.device);
       function_ = context.compiled(source.text, source.threads, source.shared_bytes);
     } else {
       const Symbol symbol =
@@ -36,6 +35,7 @@ class EvaluationWorker final : public Worker {
     }
     if (!reference_) preload_starts(context, job, gait_);
     if (outputs_.grouping && !reference_) groups_.emplace(context, evaluation.keys, valued());
+    if (outputs_.listing) context.hits.reserve<Pair>(max_tile_hits);
     // Every block must find each key's extremes anew.
     if (valued()) gait_.setup_steps = 20000;
     upload_tables(reference_ ? evaluation.formula.graph : step_.graph);
@@ -45,7 +45,7 @@ class EvaluationWorker final : public Worker {
     const u64 cost = worst_cost();
     Appetite appetite = device_appetite(context_.device, cost);
     if (groups_ && groups_->is_large()) {
-      appetite.least_size = groups_->least_tile_size();
+      appetite.least_size = std::min(16384 * groups_->slots(), 512 * appetite.first_size);
       appetite.seconds = 1;  // in many launches
     }
     if (!reference_) return appetite;

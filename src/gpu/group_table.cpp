@@ -6,10 +6,10 @@
 namespace rngcount::gpu {
 
 GroupTable GroupMemory::fresh(const Tile& tile, u64* used) {
-  const bool direct = keys_.span < std::clamp(tile.size(), u64{1} << 16, max_keys);
-  last_slots_ = direct ? keys_.span + 1 : hashed_slots_ + 1;
-  return {context_.bulk.zeroed<u64>(columns_ * last_slots_, context_.stream),
-          last_slots_,
+  const bool direct = keys_.span < std::clamp(16 * tile.size(), small_slots, max_keys);
+  const u64 size = (direct ? keys_.span : hashed_slots_) + 1;
+  return {context_.bulk.zeroed<u64>(columns_ * size, context_.stream),
+          size,
           keys_.first,
           direct ? nullptr : used,
           0x1.8p52 * unit_,

@@ -19,18 +19,19 @@ class GroupMemory {
   // Nothing if the table was too small; the next one is then larger.
   std::optional<std::vector<Group>> read(const GroupTable& table, u64 used);
 
-  // Reading the last table back took the host longer than a launch should take.
-  bool is_large() const { return last_slots_ > u64{1} << 16; }
+  // Of the table that a long tile would get.
+  u64 slots() const { return keys_.span < max_keys ? keys_.span + 1 : hashed_slots_ + 1; }
 
-  // A tile of fewer places spends more on its table than on its samples.
-  u64 least_tile_size() const { return 4096 * last_slots_; }
+  // Whether reading that back takes the host longer than a launch should take.
+  bool is_large() const { return slots() > small_slots; }
 
  private:
+  static constexpr u64 small_slots = u64{1} << 16;
+
   Context& context_;
   KeyRange keys_;
   u64 columns_;
   u64 hashed_slots_ = u64{1} << 14;
-  u64 last_slots_ = 0;
   double unit_ = 0x1p-50;  // of fixed-point sums: it follows the values of the tile before
 };
 

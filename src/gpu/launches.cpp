@@ -125,7 +125,8 @@ Gait gait_of(SourceKind source, u32 step_words, u32 step_rows) {
           step_words, step_rows};
 }
 
-void preload_starts(const Context& context, const Job& job, const Gait& gait) {
+void preload_starts(Context& context, const Job& job, const Gait& gait) {
+  if (gait.start != Gait::Start::none) context.starts.reserve<Mrg32k3a>(max_lanes);
   if (gait.start == Gait::Start::block_terms)
     context.precompiled(block_terms_symbol(), setup_threads);
   if (gait.start != Gait::Start::states) return;

@@ -26,8 +26,8 @@ struct Gait {
 SourceKind source_for(const Job& job, u32 step_words, const Device& device);
 Gait gait_of(SourceKind source, u32 step_words, u32 step_rows);
 
-// Loads the kernels that set lanes up, so that the first tile does not wait for them.
-void preload_starts(const Context& context, const Job& job, const Gait& gait);
+// Loads the kernels and takes the memory that set lanes up, so that no tile waits for either.
+void preload_starts(Context& context, const Job& job, const Gait& gait);
 
 // Calls `launch(lanes, blocks, grid_rows)` for parts that make up the tile.
 void for_each_launch(Context& context, const Job& job, const Tile& tile, const Function& function,

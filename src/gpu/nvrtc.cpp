@@ -102,6 +102,14 @@ const Compiler& compiler() {
   return found;
 }
 
+void warm_up_compiler() {
+  try {
+    compile_module("__global__ void kernel(float* x) { *x = logf(*x); }", 80);
+  } catch (const std::exception&) {
+    return;
+  }
+}
+
 std::string compile_module(const std::string& source, int architecture) {
   const int target = best_architecture(architecture);
   const bool machine_code = target == architecture;

@@ -117,11 +117,11 @@ GroupCode group_code(const Evaluation& evaluation, const Device& device) {
   const u64 room = device.shared_memory - shared_table_entries * sizeof(u64);
   const u64 half = room / 2 - shared_table_entries * sizeof(u64);
   const bool tagged = evaluation.keys.span >= room / cell_bytes;
-  const u64 most_copies = tagged ? 2 : 32;
+  const u64 most_copies = tagged ? 2 : valued ? 16 : 32;
   const u64 slots = tagged ? half / (most_copies * cell_bytes + 8) : evaluation.keys.span + 1;
   const u64 copies = std::bit_floor(std::clamp<u64>(half / (slots * cell_bytes), 1, most_copies));
   const u32 bytes = low_half(slots * (copies * cell_bytes + (tagged ? 8 : 0)));
-  const u32 threads = valued ? 1024 : bytes > 16 << 10 ? 512 : 256;
+  const u32 threads = valued ? 1024 : bytes > 80 << 10 ? 1024 : bytes > 16 << 10 ? 256 : 128;
   return {fmt::format("SharedGroups<{}, {}, {}, {}>", valued, tagged, slots, copies), bytes,
           threads, valued || tagged};
 }
@@ -151,23 +151,6 @@ std::string draw_statements(const Formula& formula) {
   return code;
 }
 
-}  // namespace
-
-u64 sample_cost(const Step& step) {
-  return 1 + (step.words + node_cost(step) / 2) / step.rows.size();
-}
-
-bool counts_uniform_one(const Formula& formula) {
-  const Graph& graph = formula.graph;
-  if (formula.draws != std::vector{Draw::word} || formula.outputs.counted.size() != 1 ||
-      formula.outputs.roots().size() != 1) {
-    return false;
-  }
-  const Node& test = graph[formula.outputs.counted[0]];
-  return test.op == Op::equal && graph[test.args[0]].op == Op::draw &&
-         graph.constant_value(test.args[1]) == Value(1.0F);
-}
-
 KernelSource fast_source(const Job& job, const Evaluation& evaluation, const Device& device) {
   const Step& step = evaluation.step;
   std::vector<NodeId> roots;
@@ -192,7 +175,7 @@ KernelSource fast_source(const Job& job, const Evaluation& evaluation, const Dev
   const bool philox = job.generator == Generator::philox && step.words != 0;
   const u64 phase = philox ? job.streams.offset % std::gcd(step.words, 4U) : 0;
   const TableCode tables = table_code(step.graph, shared_table_entries);
-  const int unroll = !light ? 0 : groups.branches ? 1 : first.grouping ? 2 : 3;
+  const int unroll = !light ? 0 : groups.branches ? 1 : step.filter ? 2 : 4;
 
   return {fmt::format(R"(#include "gpu/kernels/evaluate.cuh"
 namespace rngcount::gpu {{
@@ -203,7 +186,7 @@ template <class Sink>
 RNGCOUNT_DEVICE static void run(const u32* w, Place at, u32 live, Sink& sink) {{
 {}{}{}{}}}
 }};
-extern "C" __global__ void __launch_bounds__({}) kernel(const __grid_constant__ EvaluateArguments args) {{
+extern "C" __global__ void __launch_bounds__({}, 1) kernel(const __grid_constant__ EvaluateArguments args) {{
 {}evaluate<Program, Sources<{}, {}, {}>::{}, {}>(args);
 }}
 }}
@@ -243,6 +226,29 @@ reference<{}, Program>(args);
                       output_statements(formula.outputs, 0), job.block_threads <= 256 ? 256 : 1024,
                       states.at(static_cast<std::size_t>(job.generator))),
           job.block_threads, 0};
+}
+
+}  // namespace
+
+u64 sample_cost(const Step& step) {
+  return 1 + (step.words + node_cost(step) / 2) / step.rows.size();
+}
+
+bool counts_uniform_one(const Formula& formula) {
+  const Graph& graph = formula.graph;
+  if (formula.draws != std::vector{Draw::word} || formula.outputs.counted.size() != 1 ||
+      formula.outputs.roots().size() != 1) {
+    return false;
+  }
+  const Node& test = graph[formula.outputs.counted[0]];
+  return test.op == Op::equal && graph[test.args[0]].op == Op::draw &&
+         graph.constant_value(test.args[1]) == Value(1.0F);
+}
+
+KernelSource source_of(const Job& job, const Device& device) {
+  const auto& evaluation = std::get<Evaluation>(job.question);
+  return job.kernel == Kernel::reference ? reference_source(job, evaluation)
+                                         : fast_source(job, evaluation, device);
 }
 
 }  // namespace rngcount::gpu

@@ -13,8 +13,8 @@ struct KernelSource {
   u32 shared_bytes = 0;
 };
 
-KernelSource fast_source(const Job& job, const Evaluation& evaluation, const Device& device);
-KernelSource reference_source(const Job& job, const Evaluation& evaluation);
+// The job's question is an Evaluation.
+KernelSource source_of(const Job& job, const Device& device);
 
 // Whether the formula only counts `u == 1`.
 bool counts_uniform_one(const Formula& formula);

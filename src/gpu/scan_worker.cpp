@@ -52,6 +52,7 @@ class ScanWorker final : public Worker {
     wanted_ = wanted_memory_.upload(bins_.wanted(), context.stream);
     settle_ = context.precompiled(settle_symbol(), 256);
     context.candidates.reserve<Candidate>(max_candidates);
+    if (lists_) context.hits.reserve<Pair>(max_tile_hits);
     if (!job.streams.seed_per_stream) many_streams_ = many_streams_kernel();
   }
 

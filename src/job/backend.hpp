@@ -55,6 +55,9 @@ class Backend {
   // For people: "NVIDIA H100 80GB HBM3", "16 threads of AVX-512".
   virtual std::string description() const = 0;
 
+  // A hint that the job is likely to follow, so that its compilation can begin.
+  virtual void expect(const Job& /*job*/) {}
+
   // Workers that may run at the same time. Compilation happens here; costly set-up that a worker
   // needs for itself waits for its first tile. The job must outlive them.
   virtual std::vector<std::unique_ptr<Worker>> workers(const Job& job) = 0;

@@ -9,6 +9,7 @@ namespace rngcount {
 namespace {
 
 void add_groups(std::vector<Group>& groups, std::vector<Group>&& others) {
+  if (groups.empty() && others.size() <= max_keys) return groups.swap(others);
   // Most tiles bring no new key, so add in place and merge only what is left over.
   std::size_t fresh = 0;
   auto at = groups.begin();

@@ -44,10 +44,12 @@ unsigned Machine::threads() const {
 
 std::string Machine::obstacle(const Demand& demand) {
   const Stopwatch clock;
+  const bool compiles = demand.compilations != 0 || demand.math != Math::exact;
+  if (compiles && gpu::may_be_present() && !warming_.joinable())
+    warming_ = std::jthread(gpu::warm_up_compiler);
   std::string problem = gpu::survey().problem;
   driver_started_ = problem.empty();
-  if (problem.empty() && (demand.compilations != 0 || demand.math != Math::exact))
-    problem = gpu::compiler().problem;
+  if (problem.empty() && compiles) problem = gpu::compiler().problem;
   startup_seconds_ += clock.seconds();
   return problem;
 }

@@ -4,6 +4,7 @@
 #include <array>
 #include <memory>
 #include <optional>
+#include <thread>
 #include <utility>
 
 #include "expr/ops.hpp"
@@ -65,6 +66,7 @@ class Machine {
 
   RunOptions options_;
   std::array<std::vector<std::unique_ptr<Backend>>, 2> opened_;
+  std::jthread warming_;
   bool driver_started_ = false;
   double startup_seconds_ = 0;
 };

@@ -12,7 +12,7 @@ struct HalfEdge : Event<Draw::uniform> {
 };
 
 template <class Event, class State>
-__global__ void plain_kernel(Run run, u64* total) {
+__global__ void __launch_bounds__(1024) plain_kernel(Run run, u64* total) {
   add_to(total, count_plainly<Event, State>(run, thread_id()));
 }
 

@@ -47,8 +47,7 @@ TEST_CASE("every kind of fast kernel compiles, for a compute card and for a smal
   gpu::Device device{.architecture = 90, .shared_memory = 227 << 10, .fast_fp64 = true};
   for (const Case& each : cases()) {
     const Job job = job_for(each);
-    const gpu::KernelSource source =
-        gpu::fast_source(job, std::get<Evaluation>(job.question), device);
+    const gpu::KernelSource source = gpu::source_of(job, device);
     CHECK(source.shared_bytes <= device.shared_memory);
     CHECK(is_machine_code(gpu::compile_module(source.text, device.architecture)));
     device = device.fast_fp64
@@ -58,15 +57,16 @@ TEST_CASE("every kind of fast kernel compiles, for a compute card and for a smal
 }
 
 TEST_CASE("the reference kernel compiles against cuRAND's headers") {
-  const Job job = job_for(cases()[2]);
-  const std::string source = gpu::reference_source(job, std::get<Evaluation>(job.question)).text;
+  Job job = job_for(cases()[2]);
+  job.kernel = Kernel::reference;
+  const std::string source = gpu::source_of(job, {}).text;
   CHECK_THAT(source, mentions("curand_uniform_double(state)"));
   CHECK(is_machine_code(gpu::compile_module(source, 80)));
 }
 
 TEST_CASE("a card newer than the compiler gets PTX") {
   const Job job = job_for(cases()[5]);
-  const std::string source = gpu::fast_source(job, std::get<Evaluation>(job.question), {}).text;
+  const std::string source = gpu::source_of(job, {}).text;
   CHECK_THAT(gpu::compile_module(source, 9990), mentions(".entry kernel"));
 }
 

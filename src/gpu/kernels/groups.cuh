@@ -115,7 +115,8 @@ class SharedGroups {
       if constexpr (Valued) {
         extremes()[k] = {infinity(), -infinity()};
         highs()[k] = lows()[k] = 0;
-        nans()[k] = fixed_lows()[k] = fixed_highs()[k] = 0;
+        nans()[k] = fixed_lows()[k] = 0;
+        fixed_highs()[k] = high_zero;
       }
     }
     __syncthreads();
@@ -134,15 +135,12 @@ class SharedGroups {
     atomicAdd(count, 1);
     if constexpr (Valued) {
       const double shifted = value + table_.magic;
-      const u32 high = __double2hiint(shifted) - __double2hiint(table_.magic);
-      const bool fits = (high + (1 << 19) < 1 << 20) &
+      const u32 high = __double2hiint(shifted) - least_high_;
+      const bool fits = (high < 1 << 20) &
                         ((shifted - table_.magic == value) | (fabs(value) >= table_.least_rounded));
-      const u32 low = fits ? __double2loint(shifted) : 0;
-      const u32 carry = atomicAdd(count + cells, low) + low < low ? 1 : 0;
-      const bool filling =
-          atomicAdd(count + 2 * cells, fits ? high + carry : 0) + (1U << 30) >= 1U << 31;
       const double2 seen = peek_pair(own_extremes_[slot]);
-      if (!(value >= seen.x && value <= seen.y && fits && !filling)) {
+      if (!(add_fixed(count, __double2loint(shifted), high, fits) && value >= seen.x &&
+            value <= seen.y)) {
         add_slowly((slot - first_slot_) * Copies + threadIdx.x % Copies, value, fits,
                    table_.unit());
       }
@@ -165,7 +163,7 @@ class SharedGroups {
                       extremes()[cell].x,
                       extremes()[cell].y});
           values.sum.add(fixed_lows()[cell] * table_.unit());
-          values.sum.add(static_cast<i32>(fixed_highs()[cell]) * 0x1p32 * table_.unit());
+          values.sum.add(high_part(fixed_highs()[cell], table_.unit()));
         }
       }
       const i64 key = Tagged ? GroupTable::key_of(tags()[slot]) : table_.first_key + slot;
@@ -175,6 +173,7 @@ class SharedGroups {
 
  private:
   static constexpr u32 cells = Slots * Copies, valued_cells = Valued ? cells : 0;
+  static constexpr u32 high_zero = 1 << 30;
 
   // This thread's copy of each slot of an array, one multiply-add away.
   template <class T>
@@ -214,6 +213,21 @@ class SharedGroups {
     }
   }
 
+  // Adds `high` - 2^19 and `low` to the halves that lie after `count`, if `fits`. False if it did
+  // not, or the high half has strayed 2^30 from where it starts.
+  RNGCOUNT_DEVICE static bool add_fixed(u32* count, u32 low, u32 high, bool fits) {
+    low = fits ? low : 0;
+    high = fits ? high : 1 << 19;
+    asm("{ .reg .u32 sum; add.cc.u32 sum, %1, %2; addc.u32 %0, %0, -0x80000; }"
+        : "+r"(high)
+        : "r"(atomicAdd(count + cells, low)), "r"(low));
+    return static_cast<i32>(atomicAdd(count + 2 * cells, high)) >= 0 && fits;
+  }
+
+  RNGCOUNT_DEVICE static double high_part(u32 half, double unit) {
+    return static_cast<i32>(half - high_zero) * 0x1p32 * unit;
+  }
+
   RNGCOUNT_DEVICE static double2 peek_pair(const double2* cell) {
     double2 pair;
     asm volatile("ld.volatile.shared.v2.f64 {%0, %1}, [%2];"
@@ -227,8 +241,8 @@ class SharedGroups {
     if (value != value) return static_cast<void>(atomicAdd(nans() + cell, 1));
     const auto add = [&](double x) { atomic_add(highs() + cell, lows() + cell, x); };
     if (!added) add(value);
-    if (peek(fixed_highs() + cell) + (1U << 30) >= 1U << 31) {
-      add(static_cast<i32>(atomicExch(fixed_highs() + cell, 0)) * 0x1p32 * unit);
+    if (peek(fixed_highs() + cell) >= 2 * high_zero) {
+      add(high_part(atomicExch(fixed_highs() + cell, high_zero), unit));
     }
     double2* const extremes = SharedGroups::extremes() + cell;
     const auto replace = [&](double* extreme, double seen) {
@@ -240,6 +254,7 @@ class SharedGroups {
   }
 
   const GroupTable& table_;
+  const u32 least_high_ = opaque(__double2hiint(table_.magic) - (1 << 19));
   const u32 first_slot_ = Tagged ? 0 : low_half(table_.first_key);
   const Own<u32> own_counts_{counts(), first_slot_};
   const Own<double2> own_extremes_{extremes(), first_slot_};

@@ -28,9 +28,10 @@ __host__ __device__ constexpr int group_steps_for(int words, int period, int wan
 }
 
 // For programs that draw nothing.
+template <int Steps>
 struct NoSource {
   using Raw = PlainWord;
-  static constexpr int words = 0, group_steps = 4;
+  static constexpr int words = 0, group_steps = Steps;
 
   RNGCOUNT_DEVICE NoSource(const Lanes&, u32) {}
   RNGCOUNT_DEVICE u32 groups_ahead(u64, u32 wanted) { return wanted; }
@@ -195,7 +196,7 @@ struct PlainStepper {
 // Sources by name. `Unroll` runs from 0 to 4, for the longest groups, which suit light work.
 template <int Words, int Phase, int Unroll>
 struct Sources {
-  using None = NoSource;
+  using None = NoSource<(Unroll > 0 ? Unroll : 1)>;
   using PhiloxOwn = PhiloxSource<OwnBlockTerms, Words, Phase, 8 * Unroll>;
   using PhiloxShared = PhiloxSource<SharedBlockTerms<false>, Words, Phase, 8 * Unroll>;
   using PhiloxSharedFp64 = PhiloxSource<SharedBlockTerms<true>, Words, Phase, 8 * Unroll>;
