@@ -175,7 +175,7 @@ KernelSource fast_source(const Job& job, const Evaluation& evaluation, const Dev
   const bool philox = job.generator == Generator::philox && step.words != 0;
   const u64 phase = philox ? job.streams.offset % std::gcd(step.words, 4U) : 0;
   const TableCode tables = table_code(step.graph, shared_table_entries);
-  const int unroll = !light ? 0 : groups.branches ? 1 : step.filter ? 2 : 4;
+  const int unroll = !light ? 0 : groups.branches ? 1 : step.filter ? 2 : first.grouping ? 5 : 4;
 
   return {fmt::format(R"(#include "gpu/kernels/evaluate.cuh"
 namespace rngcount::gpu {{

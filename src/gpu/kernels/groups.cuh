@@ -47,7 +47,7 @@ struct Values {
 };
 
 template <bool Valued>
-__noinline__ __device__ void add_group(const GroupTable& table, i64 key, u32 count, Values values) {
+RNGCOUNT_DEVICE void add_group(const GroupTable& table, i64 key, u32 count, Values values) {
   const u64 slot = find_slot(table, key);
   if (slot == table.slots) return;
   atomic_add(table.cell(GroupTable::count, slot), count);
@@ -61,6 +61,11 @@ __noinline__ __device__ void add_group(const GroupTable& table, i64 key, u32 cou
     atomic_raise(table.cell(GroupTable::min, slot), ~rank(values.min));
     atomic_raise(table.cell(GroupTable::max, slot), rank(values.max));
   }
+}
+
+template <bool Valued>
+__noinline__ __device__ void add_sample(const GroupTable& table, i64 key, double x) {
+  add_group<Valued>(table, key, 1, x != x ? Values{1} : Values{0, {x, 0}, x, x});
 }
 
 // With only one key, a thread keeps its group in registers.
@@ -129,7 +134,7 @@ class SharedGroups {
       slot = __umulhi(key_hash(tag), Slots);
       u64 owner = peek(tags() + slot);
       if (owner == 0) owner = compare_and_swap(tags() + slot, 0, tag);
-      if (tag == 0 || (owner != tag && owner != 0)) return add_sample(key, value);
+      if (tag == 0 || (owner != tag && owner != 0)) return pass_on(key, value);
     }
     u32* const count = own_counts_[slot];
     atomicAdd(count, 1);
@@ -205,11 +210,11 @@ class SharedGroups {
   RNGCOUNT_DEVICE static u32* fixed_lows() { return counts() + cells; }
   RNGCOUNT_DEVICE static u32* fixed_highs() { return counts() + 2 * cells; }
 
-  RNGCOUNT_DEVICE void add_sample(i64 key, double x) const {
+  RNGCOUNT_DEVICE void pass_on(i64 key, double x) const {
     if (!Valued && table_.used == nullptr) {
       atomic_add(table_.cell(GroupTable::count, find_slot(table_, key)), 1);
     } else {
-      add_group<Valued>(table_, key, 1, x != x ? Values{1} : Values{0, {x, 0}, x, x});
+      add_sample<Valued>(table_, key, x);
     }
   }
 

@@ -193,7 +193,7 @@ struct PlainStepper {
   RNGCOUNT_DEVICE u32 word(u64) { return state.next(); }
 };
 
-// Sources by name. `Unroll` runs from 0 to 4, for the longest groups, which suit light work.
+// Sources by name. A group grows with `Unroll`, from 0; light work is fastest at 4 or 5.
 template <int Words, int Phase, int Unroll>
 struct Sources {
   using None = NoSource<(Unroll > 0 ? Unroll : 1)>;
