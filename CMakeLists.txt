@@ -7,6 +7,9 @@ option(RNGCOUNT_WERROR "Treat compiler warnings as errors" OFF)
 option(RNGCOUNT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(BUILD_TESTING "Build the tests" ON)
 
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+include(GNUInstallDirs)
 include(cmake/compilers.cmake)
 include(cmake/modules.cmake)
 
@@ -26,6 +29,8 @@ rngcount_module(program SOURCES src/program.cpp USES rngcount_commands rngcount_
 add_executable(rngcount src/main.cpp)
 target_link_libraries(rngcount PRIVATE rngcount_program)
 add_subdirectory(src/mpi)
+
+include(cmake/package.cmake)
 
 if(BUILD_TESTING)
   enable_testing()

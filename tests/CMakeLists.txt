@@ -11,3 +11,10 @@ target_compile_options(rngcount_test_main PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-O0>
 foreach(folder support stats rng expr input job exact cpu gpu run report cli commands benchmarks)
   add_subdirectory(${folder})
 endforeach()
+
+add_test(NAME docs COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/docs/examples.sh $<TARGET_FILE:rngcount>)
+add_test(NAME install
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/install.sh ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR})
+add_test(NAME libraries
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/libraries/real_libraries.py $<TARGET_FILE:rngcount>)
+set_tests_properties(libraries PROPERTIES SKIP_RETURN_CODE 77)

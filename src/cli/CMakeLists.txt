@@ -16,7 +16,6 @@ add_custom_command(OUTPUT ${pages}
   COMMENT "Writing the man page and shell completions")
 add_custom_target(manual_pages ALL DEPENDS ${pages})
 
-include(GNUInstallDirs)
 install(FILES ${folder}/rngcount.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${folder}/rngcount.bash RENAME rngcount
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)

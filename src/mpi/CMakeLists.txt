@@ -12,4 +12,4 @@ target_link_libraries(rngcount_mpi PRIVATE MPI::MPI_CXX)
 
 add_executable(rngcount-mpi main.cpp)
 target_link_libraries(rngcount-mpi PRIVATE rngcount_mpi)
-install(TARGETS rngcount-mpi)
+install(TARGETS rngcount-mpi COMPONENT mpi)
