@@ -8,7 +8,7 @@ target_compile_definitions(rngcount_test_main PUBLIC CATCH2_MAJOR=${Catch2_VERSI
 # Tests spend their time in the product, so optimising their own code only slows the build.
 target_compile_options(rngcount_test_main PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-O0>")
 
-foreach(folder support stats rng expr input job exact cpu gpu run report cli commands benchmarks)
+foreach(folder support stats rng expr input job exact cpu gpu run report cli commands mpi benchmarks)
   add_subdirectory(${folder})
 endforeach()
 
@@ -18,3 +18,8 @@ add_test(NAME install
 add_test(NAME libraries
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/libraries/real_libraries.py $<TARGET_FILE:rngcount>)
 set_tests_properties(libraries PROPERTIES SKIP_RETURN_CODE 77)
+
+# scripts/fuzz links these with libFuzzer. Compiling them here keeps them sound, and linted.
+add_library(fuzz_targets OBJECT
+            cli/fuzz_numbers.cpp expr/fuzz_expression.cpp input/fuzz_column.cpp run/fuzz_checkpoint.cpp)
+target_link_libraries(fuzz_targets PRIVATE rngcount_test_main rngcount_run)

@@ -124,7 +124,7 @@ Progression read_progression(const Given& given, const Limits& limits) {
 }
 
 std::vector<Given> number_items(const Given& list, bool strict) {
-  const std::vector<Given> items = list.items();
+  std::vector<Given> items = list.items();
   if (strict && is_grouped(trimmed(list.text), ',')) {
     std::string repeated = ", or";
     for (const Given& item : items) {

@@ -27,6 +27,15 @@ Outcomes outcomes_for(Session& session, const Asked& asked) {
       "`rngcount count`");
 }
 
+// The predicate as a compiler that does not fuse would have it, if that can be counted.
+std::optional<Outcomes> unfused_outcomes(Session& session, Asked asked) {
+  if (!asked.where) return std::nullopt;
+  asked.fuse = false;
+  Outcomes outcomes = outcomes_for(session, asked);
+  if (census_cases(outcomes, partition(outcomes)) > max_cases) return std::nullopt;
+  return outcomes;
+}
+
 void work_out(Session& session, ExactAnswer& answer) {
   const Outcomes outcomes = outcomes_for(session, answer.asked);
   const Program& program = outcomes.program;
@@ -41,6 +50,14 @@ void work_out(Session& session, ExactAnswer& answer) {
       answer.backend, {nodes * seconds_per_node, math, Kernel::fast, nodes > 0 ? 1U : 0U});
   answer.ran = {choice.side, Kernel::fast, math_name(choice.side, math),
                 session.machine.description(choice.side), choice.reason};
+  const std::optional<Outcomes> unfused =
+      program.fused ? unfused_outcomes(session, answer.asked) : std::nullopt;
+  if (choice.side == Side::gpu) {
+    const Trial rehearsal = rehearsal_on(session.machine, choice.side);
+    count_words(outcomes, parts, rehearsal);
+    if (program.value) value_census(outcomes, rehearsal);
+    if (unfused) count_words(*unfused, partition(*unfused), rehearsal);
+  }
   const Trial trial = trial_on(session.machine, choice.side, answer.ran);
   answer.of = outcomes.domain.size();
   try {
@@ -56,15 +73,9 @@ void work_out(Session& session, ExactAnswer& answer) {
         describe_fault(program, [&](NodeId node) { return value_at(outcomes, node, fault.raw); }));
   }
   answer.ran.setup_seconds += session.machine.take_startup_seconds();
-  if (!program.fused || !answer.asked.where) return;
-
-  Asked unfused = answer.asked;
-  unfused.fuse = false;
-  const Outcomes other = outcomes_for(session, unfused);
-  const Partition other_parts = partition(other);
-  if (census_cases(other, other_parts) > max_cases) return;
+  if (!unfused) return;
   try {
-    const u64 words = take_census(other, other_parts, shown_ranges, trial).words;
+    const u64 words = count_words(*unfused, partition(*unfused), trial);
     if (words != answer.census.words) answer.unfused_words = words;
   } catch (const FaultAt&) {
     warn("with --no-fmad this expression faults for some word; run it so to see which");

@@ -63,6 +63,15 @@ Tally Runner::run_all(u64 begin, u64 end, Meter& meter, RunHooks hooks) {
   return std::move(ledger.tally);
 }
 
+Trial rehearsal_on(Machine& machine, Side side) {
+  return [&machine, side](Formula formula, const RangeSet& /*indices*/,
+                          std::optional<u64> /*hit_limit*/) {
+    const Job job{.question = lower(std::move(formula), Generator::philox)};
+    for (const auto& backend : machine.backends(side)) backend->expect(job);
+    return Tally{};
+  };
+}
+
 Trial trial_on(Machine& machine, Side side, Provenance& spent) {
   return [&machine, side, &spent](Formula formula, const RangeSet& indices,
                                   std::optional<u64> hit_limit) {

@@ -62,6 +62,9 @@ class Stages {
 // Runs drawless formulas for a census. `spent` gains their timings.
 Trial trial_on(Machine& machine, Side side, Provenance& spent);
 
+// Runs nothing and finds nothing, but lets a GPU begin compiling what the real trial will ask.
+Trial rehearsal_on(Machine& machine, Side side);
+
 // One sample's value of a node, ignoring faults.
 Value value_at(Machine& machine, Side side, const Sampling& sampling, const Program& program,
                NodeId node, u64 index);

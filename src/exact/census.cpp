@@ -82,16 +82,6 @@ RangeSet holding_points(const Points& points, const RangeSet& open, const RangeS
   return found;
 }
 
-u64 count_words(const Outcomes& outcomes, const Partition& parts, const Trial& trial) {
-  const Points points = Points::fewest(outcomes);
-  const RangeSet open = points.covering(parts.undecided);
-  Cases cases(outcomes, points);
-  Outputs outputs;
-  cases.count(outputs, *cases.program.where);
-  const u64 decided = points.ordered() ? size_of(subtract(parts.holds, points.raws_of(open))) : 0;
-  return decided + cases.total(attempt(cases, outputs, points, open, trial), 0);
-}
-
 std::optional<std::vector<Group>> bisect_keys(const Outcomes& outcomes, i64 least, i64 greatest) {
   const Program& program = outcomes.program;
   if (!program.faults.empty()) return std::nullopt;
@@ -134,6 +124,17 @@ RangeSet possible_points(const Outcomes& outcomes, const Points& points) {
 
 u64 census_cases(const Outcomes& outcomes, const Partition& parts) {
   return parts.undecided.empty() ? 0 : size_of(Points::fewest(outcomes).covering(parts.undecided));
+}
+
+u64 count_words(const Outcomes& outcomes, const Partition& parts, const Trial& trial) {
+  if (parts.undecided.empty()) return size_of(parts.holds);
+  const Points points = Points::fewest(outcomes);
+  const RangeSet open = points.covering(parts.undecided);
+  Cases cases(outcomes, points);
+  Outputs outputs;
+  cases.count(outputs, *cases.program.where);
+  const u64 decided = points.ordered() ? size_of(subtract(parts.holds, points.raws_of(open))) : 0;
+  return decided + cases.total(attempt(cases, outputs, points, open, trial), 0);
 }
 
 Census take_census(const Outcomes& outcomes, const Partition& parts, u64 max_ranges,

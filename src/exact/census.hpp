@@ -34,7 +34,8 @@ struct Census {
 // How many cases `take_census` has to try.
 u64 census_cases(const Outcomes& outcomes, const Partition& parts);
 
-// The raw values for which `where` holds.
+// The number of raw values for which `where` holds, and those values themselves.
+u64 count_words(const Outcomes& outcomes, const Partition& parts, const Trial& trial);
 Census take_census(const Outcomes& outcomes, const Partition& parts, u64 max_ranges,
                    const Trial& trial);
 

@@ -4,7 +4,7 @@
 
 #ifndef __CUDACC_RTC__
 // Unlike <cmath>, this puts the float overloads in the global namespace, where CUDA has them.
-#include <math.h>
+#include <math.h>  // NOLINT(modernize-deprecated-headers)
 #endif
 
 #include "expr/narrow.hpp"

@@ -24,8 +24,6 @@ const Driver& driver() {
   return functions;
 }
 
-using gpu::check;
-
 void check(CUresult status, const char* doing) {
   if (status == CUDA_SUCCESS) return;
   const char* reason = nullptr;

@@ -88,13 +88,13 @@ void check_same_groups(const std::vector<Group>& a, const std::vector<Group>& b)
 
 TEST_CASE("scans of small tiles equal cuRAND's words, on both arithmetic paths", "[sanitize]") {
   const Rig rig;
-  CHECK(check_scans({rig.backends[0].get(), rig.backends[1].get()}, 1, 300) == "");
+  CHECK_THAT(check_scans({rig.backends[0].get(), rig.backends[1].get()}, 1, 300), no_complaint());
 }
 
 TEST_CASE("every kind of output equals the interpreter's, on both arithmetic paths") {
   const Rig rig;
-  CHECK(check_evaluations({rig.backends[0].get()}, 2, 9) == "");
-  CHECK(check_evaluations({rig.backends[1].get()}, 3, 4) == "");
+  CHECK_THAT(check_evaluations({rig.backends[0].get()}, 2, 9), no_complaint());
+  CHECK_THAT(check_evaluations({rig.backends[1].get()}, 3, 4), no_complaint());
 }
 
 TEST_CASE("scans of tiles that fill the device list and count what the CPU does") {

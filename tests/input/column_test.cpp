@@ -39,9 +39,7 @@ void check_refusals(Refusals refusals) {
 TEST_CASE("a list reads the same however it is typed") {
   for (const char* text :
        {"0.5\n1200\n3\n", "0.5 1200\t3", "0.5, 1200, 3,", "0.5,1200,3", "0,5;1200;3", "0,5 1200 3",
-        "[0.5, 1200, 3]\n", "weight\r\n.5\r\n1.2E3\r\n+3",
-        "\xEF\xBB\xBF"
-        "0.5\r1200\r3\r",
+        "[0.5, 1200, 3]\n", "weight\r\n.5\r\n1.2E3\r\n+3", "\357\273\2770.5\r1200\r3\r",
         "# note\n\n 0.5  # half\n// more\n1200\n\"\"\n3\n\n", "My weights\nw\n50%\n1_200\n0x3\n",
         "0.5,\n1200,\n3,\n", "\"0,5\"\n\"1.200\"\n3\n", "sep=,\nw\n0.5\n1200\n3\n",
         "weights\n0.5 1200 3\n", "\t0.5\n\t1200\n\t3\n"}) {
