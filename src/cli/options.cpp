@@ -52,7 +52,7 @@ constexpr OptionSpec specs[] = {
     {samples, "--n", "N", {count, compare, find, tally}, sweeps, "Samples (default 1e9)."},
     {samples, "--n", "N", {draw}, none, "Values (default 10; with --format raw, no end)."},
     {samples, "--n", "N", {exact}, none, "Also give the chance of at least one hit in N samples."},
-    {samples, "--n", "N", {sample}, none, "Indices to draw."},
+    {samples, "--n", "N", {sample}, none, "Indices to draw (default 1e6)."},
     {samples, "--n", "N", {integrate}, none, "Simpson panels or random points (default 1e6)."},
     {samples, "--gen", "GENERATOR", computing - compare, {count, exact},
      "philox (default), xorwow or mrg32k3a; in a sweep also all.", "philox xorwow mrg32k3a all"},

@@ -42,7 +42,7 @@ class Runner {
 };
 
 // Workers list a whole tile before a limit on hits can stop them. So a search goes in stages that
-// grow only while hits are few, which bounds its memory and the work that it does in vain.
+// grow only while hits are few, which bounds the work that it does in vain.
 class Stages {
  public:
   // `chance` is a sample's of being a hit, or more.

@@ -10,6 +10,9 @@
 
 namespace rngcount::cpu {
 
+// The most hits that one thread lists for a tile: many threads hold theirs at once.
+constexpr u64 max_thread_hits = max_tile_hits / 16;
+
 // The vector targets that are built in, best first.
 std::vector<std::string_view> built_targets();
 

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "cpu/backend.hpp"
 #include "cpu/columns.hpp"
 #include "cpu/groups.hpp"
 #include "job/backend.hpp"
@@ -30,7 +31,7 @@ class Collector {
   // Takes the outputs of one of a step's rows from the columns.
   void add(const Batch& batch, std::size_t row);
 
-  bool too_many_hits() const { return tally_.hits.size() > max_tile_hits; }
+  bool too_many_hits() const { return tally_.hits.size() > max_thread_hits; }
   Tally finish();
 
  private:

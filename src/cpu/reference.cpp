@@ -3,6 +3,7 @@
 #include <cstring>
 #include <map>
 
+#include "cpu/backend.hpp"
 #include "cpu/workers.hpp"
 #include "expr/interpreter.hpp"
 
@@ -79,7 +80,7 @@ std::optional<Tally> run_plainly(const Job& job, const Tile& tile, const std::at
             (place.row - tile.row_begin) * tile.width() + (stream - tile.stream_begin);
         record(step.rows[row], values, job.lattice.index(place), position, tally, groups);
       }
-      if (stop.load(std::memory_order_relaxed) || tally.hits.size() > max_tile_hits)
+      if (stop.load(std::memory_order_relaxed) || tally.hits.size() > max_thread_hits)
         return std::nullopt;
     }
   }

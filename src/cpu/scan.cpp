@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstdint>
 
+#include "cpu/backend.hpp"
 #include "cpu/costs.hpp"
 #include "cpu/workers.hpp"
 
@@ -70,7 +71,9 @@ class ScanWorker final : public FixedAppetiteWorker {
       // Degenerate seeds make rare words common. Counting them all is then quicker, if it will do.
       const bool list_hits = std::get<Scan>(job_.question).list_hits;
       const bool padded = job_.lattice.call_rows != 0;
-      const u64 max_hits = list_hits ? max_tile_hits : padded ? ~u64{0} : 256 + tile.size() / 1024;
+      const u64 max_hits = list_hits ? max_thread_hits
+                           : padded  ? ~u64{0}
+                                     : 256 + tile.size() / 1024;
       Sieve sieve(job_, bins_, windows_, max_hits, stop);
       if (for_each_chunk(tile, [&](const Chunk& chunk) { return sift(chunk, sieve); })) {
         return std::move(sieve).tally();

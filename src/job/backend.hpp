@@ -43,8 +43,8 @@ class Worker {
   virtual ~Worker() = default;
   virtual Appetite appetite() const = 0;
 
-  // Nothing, if more than `max_tile_hits` are listed or pass a filter. A worker may also give a
-  // tile up when `stop` is set. It throws a Failure if its device fails.
+  // Nothing, if it has too many hits to list, as it does past `max_tile_hits`. A worker may also
+  // give a tile up when `stop` is set. It throws a Failure if its device fails.
   virtual std::optional<Tally> run(const Tile& tile, const std::atomic<bool>& stop) = 0;
 };
 

@@ -9,10 +9,11 @@ namespace rngcount {
 namespace {
 
 void add_groups(std::vector<Group>& groups, std::vector<Group>&& others) {
+  if (others.empty()) return;
   if (groups.empty() && others.size() <= max_keys) return groups.swap(others);
   // Most tiles bring no new key, so add in place and merge only what is left over.
   std::size_t fresh = 0;
-  auto at = groups.begin();
+  auto at = std::ranges::lower_bound(groups, others[0].key, {}, &Group::key);
   for (const Group& other : others) {
     while (at != groups.end() && at->key < other.key) ++at;
     if (at != groups.end() && at->key == other.key) {

@@ -64,15 +64,16 @@ void list_all(const Program& program, Outputs& outputs) {
 }  // namespace
 
 TEST_CASE("scans equal cuRAND on every target") {
-  CHECK(test::check_scans(every_target(), 1, 250) == "");
+  CHECK_THAT(test::check_scans(every_target(), 1, 250), no_complaint());
 }
 
 TEST_CASE("columns equal the interpreter on every target") {
-  CHECK(test::check_evaluations(every_target(), 2, 250, {.library = true}) == "");
+  CHECK_THAT(test::check_evaluations(every_target(), 2, 250, {.library = true}), no_complaint());
 }
 
 TEST_CASE("the reference kernel equals the interpreter") {
-  CHECK(test::check_evaluations({every_target()[0]}, 3, 40, {Kernel::reference, true}) == "");
+  CHECK_THAT(test::check_evaluations({every_target()[0]}, 3, 40, {Kernel::reference, true}),
+             no_complaint());
 }
 
 TEST_CASE("a billion samples hold the known number of ones") {
@@ -139,8 +140,9 @@ TEST_CASE("a tile with too many hits is handed back") {
   job.streams.seed = Mrg32k3a::seed_salt;
   if (GENERATE(false, true)) job = evaluation_of("0", "w", list_all);
   Backend& backend = *every_target()[0];
-  CHECK(run(backend, job, {0, 1, 0, max_tile_hits}).value().hits.size() == max_tile_hits);
-  CHECK_FALSE(run(backend, job, {0, 1, 0, max_tile_hits + 1}).has_value());
+  CHECK(run(backend, job, {0, 1, 0, cpu::max_thread_hits}).value().hits.size() ==
+        cpu::max_thread_hits);
+  CHECK_FALSE(run(backend, job, {0, 1, 0, cpu::max_thread_hits + 1}).has_value());
 }
 
 TEST_CASE("a stopped worker gives up a tile of any size") {
