@@ -14,7 +14,7 @@ std::string_view cuda_type(Type type);
 
 // One statement `const T n<id> = ...;` for each node that `roots` need, for use in namespace
 // rngcount after "expr/arithmetic.hpp". `leaf` gives the code of a leaf other than a constant.
-// Table k is read from `tables[k]`, a `const u64*` to its entries.
+// The bits of entry j of table k are read as `tables[k][j]`.
 std::string cuda_statements(const Graph& graph, std::span<const NodeId> roots,
                             const std::function<std::string(const Node&)>& leaf);
 

@@ -81,15 +81,15 @@ TableCode table_code(const Graph& graph, u64 shared_entries) {
   for (std::size_t k = 0; k < graph.tables().size(); ++k) {
     const u64 size = graph.tables()[k]->entries.size();
     if (size > shared_entries) {
-      code.pointers += fmt::format("table_at(sink.args, {}), ", k);
+      code.pointers += fmt::format("{{table_at(sink.args, {}), false}}, ", k);
       continue;
     }
     shared_entries -= size;
     code.declarations += fmt::format("__shared__ u64 table{}[{}];\n", k, size);
     code.copies += fmt::format("share_table(table{0}, table_at(args, {0}), {1});\n", k, size);
-    code.pointers += fmt::format("table{}, ", k);
+    code.pointers += fmt::format("{{table{}, true}}, ", k);
   }
-  code.pointers = fmt::format("const u64* const tables[] = {{{}nullptr}};\n", code.pointers);
+  code.pointers = fmt::format("const TableView tables[] = {{{}{{}}}};\n", code.pointers);
   return code;
 }
 

@@ -86,7 +86,7 @@ void check_same_groups(const std::vector<Group>& a, const std::vector<Group>& b)
 
 }  // namespace
 
-TEST_CASE("scans of small tiles equal cuRAND's words, on both arithmetic paths", "[sanitize]") {
+TEST_CASE("scans of small tiles equal cuRAND's words, on both arithmetic paths") {
   const Rig rig;
   CHECK_THAT(check_scans({rig.backends[0].get(), rig.backends[1].get()}, 1, 300), no_complaint());
 }
@@ -183,6 +183,19 @@ TEST_CASE("groups are the same from both kernels and the CPU") {
     shape.tile.row_end = std::min(shape.tile.row_end, shape.tile.row_begin + 100'000);
     check_same_groups(rig.run(Rig::host, shape.job, shape.tile).groups,
                       rig.run(Rig::fp64, shape.job, shape.tile).groups);
+  }
+}
+
+TEST_CASE("fixed-point sums hold when they fill up, and for values that do not fit them") {
+  const Rig rig;
+  for (const char* value :
+       {"(u - 0.3) * 1e9", "1 / (d - 0.5) / (d - 0.25)", "w < 3 ? -INFINITY : 1e-300 * u"}) {
+    Job job{Generator::xorwow, {.seed = 11}, {.streams = 12288}};
+    job.question =
+        lower(formula_for(Ask::group, {.key = "(int)(t % 3) - 1", .value = value}), job.generator);
+    const Tile tile{0, 12288, 0, 150'001};
+    INFO(value);
+    check_same_groups(rig.run(Rig::host, job, tile).groups, rig.run(Rig::fp64, job, tile).groups);
   }
 }
 

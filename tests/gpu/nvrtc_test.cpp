@@ -4,6 +4,7 @@
 #include "common/catch.hpp"
 #include "gpu/formulas.hpp"
 #include "gpu/program_source.hpp"
+#include "gpu/survey.hpp"
 
 namespace rngcount::test {
 namespace {
@@ -68,6 +69,16 @@ TEST_CASE("a card newer than the compiler gets PTX") {
   const Job job = job_for(cases()[5]);
   const std::string source = gpu::source_of(job, {}).text;
   CHECK_THAT(gpu::compile_module(source, 9990), mentions(".entry kernel"));
+}
+
+TEST_CASE("a card that is too old for the kernels counts as no GPU") {
+  const gpu::Device pascal{0, "Tesla P100", 60}, turing{1, "Tesla T4", 75};
+  const gpu::Survey old = gpu::survey_of({pascal});
+  CHECK(old.devices.empty());
+  CHECK(old.problem.starts_with("Tesla P100 is sm_60"));
+  const gpu::Survey mixed = gpu::survey_of({pascal, turing});
+  CHECK(mixed.devices.size() == 2);
+  CHECK(mixed.problem.empty());
 }
 
 }  // namespace rngcount::test

@@ -20,6 +20,14 @@ RNGCOUNT_DEVICE const u64* table_at(const EvaluateArguments& args, int k) {
   return reinterpret_cast<const u64*>(__ldg(reinterpret_cast<const u64*>(args.tables) + k));
 }
 
+// A table in shared memory, or in global memory, where it is read through the read-only cache.
+struct TableView {
+  const u64* entries;
+  bool shared;
+
+  RNGCOUNT_DEVICE u64 operator[](u64 k) const { return shared ? entries[k] : __ldg(entries + k); }
+};
+
 RNGCOUNT_DEVICE void share_table(u64* shared, const u64* table, u32 size) {
   for (u32 k = threadIdx.x; k < size; k += blockDim.x) shared[k] = table[k];
   __syncthreads();
