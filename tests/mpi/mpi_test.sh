@@ -88,8 +88,11 @@ FAULT=signal ends 130 partial faulty_mpi --backend cpu "${job[@]}" --checkpoint 
 same "${job[@]}" --checkpoint resumed.json -q
 "$build/rngcount" "${job[@]}" -q | cmp -s - out || fail "the resumed run differs from a whole one"
 
-# Launchers differ in the status that they give once they are signalled themselves.
-"${launch[@]}" "$build/rngcount-mpi" "${endless[@]}" --checkpoint endless.json >out 2>err </dev/null &
+# Launchers differ in the status that they give once they are signalled themselves, and Open
+# MPI 5 relays no output from then on, so the ranks write the file.
+: >out
+"${launch[@]}" sh -c 'exec "$@" >>out' rank "$build/rngcount-mpi" "${endless[@]}" \
+  --checkpoint endless.json >err 2>&1 </dev/null &
 await "a save" grep -qs '"done":"[1-9]' endless.json
 saved=$(cksum <endless.json)
 kill -TERM "$(pgrep -P $!)"
