@@ -7,8 +7,8 @@
 
 #include "cli/options.hpp"
 #include "expr/lexer.hpp"
-#include "input/ascii.hpp"
 #include "report/human.hpp"
+#include "support/ascii.hpp"
 #include "support/error.hpp"
 
 namespace rngcount {

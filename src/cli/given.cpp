@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "input/ascii.hpp"
 #include "report/human.hpp"
+#include "support/ascii.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "cli/given.hpp"
 #include "cli/topics.hpp"
+#include "report/human.hpp"
 
 namespace rngcount {
 namespace {
@@ -13,18 +13,9 @@ constexpr std::size_t page_width = 80, option_column = 26, command_column = 13;
 
 // `text` wrapped beside `label`, or below it if the label reaches the column.
 std::string entry(std::string_view label, std::string_view text, std::size_t column) {
-  std::string lines, line(label);
-  const auto end_line = [&] {
-    lines += line + '\n';
-    line.clear();
-  };
-  if (!label.empty() && label.size() + 2 > column) end_line();
-  for (const std::string_view word : split(text, ' ')) {
-    if (line.size() + 1 + word.size() > page_width) end_line();
-    line.append(line.size() > column ? 1 : column - line.size(), ' ').append(word);
-  }
-  end_line();
-  return lines;
+  if (!label.empty() && label.size() + 2 > column)
+    return fmt::format("{}\n{}", label, beside("", text, column, page_width));
+  return beside(label, text, column, page_width);
 }
 
 std::string options_text(Command command) {

@@ -8,7 +8,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "input/ascii.hpp"
+#include "support/ascii.hpp"
 
 namespace rngcount {
 namespace {

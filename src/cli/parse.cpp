@@ -9,8 +9,8 @@
 #include "cli/numbers.hpp"
 #include "cli/sweep.hpp"
 #include "expr/lexer.hpp"
-#include "input/ascii.hpp"
 #include "report/stdout.hpp"
+#include "support/ascii.hpp"
 
 namespace rngcount {
 namespace {

@@ -7,7 +7,7 @@
 #include "cli/numbers.hpp"
 #include "cli/options.hpp"
 #include "expr/lexer.hpp"
-#include "input/ascii.hpp"
+#include "support/ascii.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 

@@ -34,7 +34,7 @@ std::string library_function(Layout layout) {
 }
 
 std::string modelled_call(const Sampling& sampling) {
-  const std::string function = library_function(sampling.layout);
+  std::string function = library_function(sampling.layout);
   if (!wraps_one(sampling.layout)) return function;
   return fmt::format("{}({}, {})", function, sampling.n,
                      sampling.layout == Layout::torch ? R"(device="cuda")" : R"(dtype="float32")");
@@ -127,7 +127,10 @@ std::string stream_text(const Sampling& sampling) {
 }
 
 void print_detail(std::string_view label, std::string_view text) {
-  print_line("  {:<9} {}", label, text);
+  constexpr std::size_t column = 12;
+  // In a file or a pipe a detail stays on one line, for grep.
+  print(beside(fmt::format("  {}", label), text, column,
+               output_is_terminal() ? terminal_width() : std::string::npos));
 }
 
 void print_provenance(const Provenance& ran, u64 samples, std::string_view unit) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "support/ascii.hpp"
 #include "support/error.hpp"
 
 namespace rngcount {
@@ -15,9 +16,7 @@ constexpr std::string_view short_symbols = "+-*/%&|^~!<>=?:;,.()[]{}";
 constexpr std::pair<std::string_view, std::string_view> spelled_symbols[] = {
     {"and", "&&"}, {"or", "||"}, {"not", "!"}, {"xor", "^"}};
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_word(char c) { return is_digit(c) || c == '_' || ((c | 32) >= 'a' && (c | 32) <= 'z'); }
-bool continues_character(char c) { return (c & 0xc0) == 0x80; }
+bool is_word(char c) { return is_digit(c) || is_letter(c) || c == '_'; }
 
 std::size_t word_length(std::string_view text) {
   return std::ranges::find_if_not(text, is_word) - text.begin();
@@ -25,11 +24,11 @@ std::size_t word_length(std::string_view text) {
 
 // As in C, a number runs on through letters, so that a bad suffix is part of it.
 std::size_t number_length(std::string_view text) {
-  const char exponent = text.size() > 1 && (text[1] | 32) == 'x' ? 'p' : 'e';
+  const char exponent = text.size() > 1 && lower_case(text[1]) == 'x' ? 'p' : 'e';
   std::size_t length = 1;
   for (; length < text.size(); ++length) {
     const char c = text[length];
-    const bool is_sign = (c == '+' || c == '-') && (text[length - 1] | 32) == exponent;
+    const bool is_sign = (c == '+' || c == '-') && lower_case(text[length - 1]) == exponent;
     if (!is_word(c) && c != '.' && c != '\'' && !is_sign) break;
   }
   return length;
@@ -87,7 +86,8 @@ Token token_at(const Passage& passage, std::string_view rest) {
   return take(Token::Kind::symbol, 1);
 }
 
-std::string printable(std::string_view text) {
+// A space for each control character: an escape would move the text off its caret.
+std::string blanked(std::string_view text) {
   std::string shown(text);
   std::ranges::replace_if(
       shown, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
@@ -109,10 +109,10 @@ void Passage::fail(std::string_view place, std::string_view message) const {
   std::size_t kept = std::min(after.size(), context);
   while (kept < after.size() && continues_character(after[kept])) ++kept;
 
-  const std::string lead = fmt::format("{}{}", cut > 0 ? "..." : "", printable(before.substr(cut)));
+  const std::string lead = fmt::format("{}{}", cut > 0 ? "..." : "", blanked(before.substr(cut)));
   const std::size_t column = lead.size() - std::ranges::count_if(lead, continues_character);
-  throw UsageError("{}: {}\n  {}{}{}\n  {}^", option, printable(message), lead,
-                   printable(after.substr(0, kept)), kept < after.size() ? "..." : "",
+  throw UsageError("{}: {}\n  {}{}{}\n  {}^", option, blanked(message), lead,
+                   blanked(after.substr(0, kept)), kept < after.size() ? "..." : "",
                    std::string(column, ' '));
 }
 

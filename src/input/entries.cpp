@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "input/ascii.hpp"
 #include "input/numerals.hpp"
+#include "support/ascii.hpp"
 
 namespace rngcount {
 namespace {

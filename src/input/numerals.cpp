@@ -4,8 +4,8 @@
 #include <charconv>
 #include <cmath>
 
-#include "input/ascii.hpp"
 #include "input/records.hpp"
+#include "support/ascii.hpp"
 
 namespace rngcount {
 namespace {

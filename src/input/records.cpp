@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "input/ascii.hpp"
+#include "support/ascii.hpp"
 
 namespace rngcount {
 namespace {

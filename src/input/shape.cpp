@@ -7,9 +7,9 @@
 #include <map>
 #include <span>
 
-#include "input/ascii.hpp"
 #include "input/numerals.hpp"
 #include "input/whole.hpp"
+#include "support/ascii.hpp"
 
 namespace rngcount {
 namespace {

@@ -6,8 +6,8 @@
 #include <cstring>
 #include <memory>
 
-#include "input/ascii.hpp"
 #include "input/utf8.hpp"
+#include "support/ascii.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 

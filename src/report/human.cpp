@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "input/utf8.hpp"
+#include "support/ascii.hpp"
 #include "support/text.hpp"
 
 namespace rngcount {
@@ -119,8 +121,24 @@ std::string printable(std::string_view text) {
 }
 
 std::size_t display_width(std::string_view text) {
-  const auto starts_character = [](char byte) { return (static_cast<u8>(byte) & 0xC0) != 0x80; };
-  return static_cast<std::size_t>(std::ranges::count_if(text, starts_character));
+  return text.size() - static_cast<std::size_t>(std::ranges::count_if(text, continues_character));
+}
+
+std::string beside(std::string_view label, std::string_view text, std::size_t column,
+                   std::size_t width) {
+  std::string lines, line = fmt::format("{:<{}}", label, column);
+  for (bool first = true; !text.empty(); first = false) {
+    // A word takes the spaces before it along, and loses them at the start of a line.
+    const std::size_t start = std::min(text.find_first_not_of(' '), text.size());
+    std::string_view word = text.substr(0, text.find(' ', start));
+    text.remove_prefix(word.size());
+    if (!first && display_width(line) + display_width(word) > width) {
+      lines += std::exchange(line, std::string(column, ' ')) + '\n';
+      word.remove_prefix(start);
+    }
+    line += word;
+  }
+  return lines + line + '\n';
 }
 
 }  // namespace rngcount

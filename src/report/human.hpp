@@ -33,4 +33,8 @@ std::string printable(std::string_view text);
 // The columns that printable text takes, at one a character.
 std::size_t display_width(std::string_view text);
 
+// Whole lines: `label`, and from `column` on `text`, broken between words to fit `width`.
+std::string beside(std::string_view label, std::string_view text, std::size_t column,
+                   std::size_t width);
+
 }  // namespace rngcount

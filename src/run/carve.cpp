@@ -68,11 +68,6 @@ struct Edge {
 
 }  // namespace
 
-Tile intersection(const Tile& a, const Tile& b) {
-  return {std::max(a.stream_begin, b.stream_begin), std::min(a.stream_end, b.stream_end),
-          std::max(a.row_begin, b.row_begin), std::min(a.row_end, b.row_end)};
-}
-
 Carved carve(const Region& region, const Region& removed) {
   Carved carved;
   for (const Tile& whole : region) {

@@ -15,7 +15,4 @@ struct Carved {
 // The region should have few tiles.
 Carved carve(const Region& region, const Region& removed);
 
-// It is empty if they are disjoint.
-Tile intersection(const Tile& a, const Tile& b);
-
 }  // namespace rngcount

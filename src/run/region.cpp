@@ -40,13 +40,15 @@ Region region_of(const Lattice& lattice, u64 begin, u64 end, Shard shard) {
   return region_of(lattice, cut(shard.part), cut(shard.part + 1));
 }
 
+Tile intersection(const Tile& a, const Tile& b) {
+  return {std::max(a.stream_begin, b.stream_begin), std::min(a.stream_end, b.stream_end),
+          std::max(a.row_begin, b.row_begin), std::min(a.row_end, b.row_end)};
+}
+
 Region subtract(const Region& region, const Tile& removed) {
   Region rest;
   for (const Tile& tile : region) {
-    const Tile both{std::max(tile.stream_begin, removed.stream_begin),
-                    std::min(tile.stream_end, removed.stream_end),
-                    std::max(tile.row_begin, removed.row_begin),
-                    std::min(tile.row_end, removed.row_end)};
+    const Tile both = intersection(tile, removed);
     if (both.empty()) {
       rest.push_back(tile);
       continue;

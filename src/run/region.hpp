@@ -16,6 +16,9 @@ Region region_of(const Lattice& lattice, u64 begin, u64 end);
 // A shard's share of those samples: consecutive indices, as even as can be.
 Region region_of(const Lattice& lattice, u64 begin, u64 end, Shard shard);
 
+// It is empty if they are disjoint.
+Tile intersection(const Tile& a, const Tile& b);
+
 Region subtract(const Region& region, const Tile& removed);
 Region subtract(Region region, const Region& removed);
 

@@ -3,15 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cstdio>
 #include <numeric>
 #include <vector>
 
+#include "support/ascii.hpp"
+
 namespace rngcount {
 namespace {
 
-bool same_letter(unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); }
+bool same_letter(char a, char b) { return lower_case(a) == lower_case(b); }
 
 // Insertions, deletions, replacements and swaps of neighbours each count 1.
 std::size_t edit_distance(std::string_view a, std::string_view b) {

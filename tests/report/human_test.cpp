@@ -50,6 +50,12 @@ TEST_CASE("bars keep to their width") {
   for (double z = -6; z <= 6; z += 0.25) CHECK(display_width(deviation_bar(z)) == 9);
 }
 
+TEST_CASE("text beside a label breaks between words") {
+  CHECK(beside("ran", "in 5 µs of set-up", 4, 11) == "ran in 5 µs\n    of\n    set-up\n");
+  CHECK(beside("", "a  b", 2, 80) == "  a  b\n");
+  CHECK(beside("", "unbreakable word", 0, 8) == "unbreakable\nword\n");
+}
+
 TEST_CASE("the progress line never wraps") {
   const ProgressState state{250'000'000'000, 1'000'000'000'000, 7450, 2.5e9};
   CHECK(progress_line(state, 80) ==

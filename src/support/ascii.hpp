@@ -13,6 +13,9 @@ constexpr char lower_case(char c) { return c >= 'A' && c <= 'Z' ? static_cast<ch
 constexpr bool is_letter(char c) { return lower_case(c) >= 'a' && lower_case(c) <= 'z'; }
 constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
 
+// Whether a byte of UTF-8 is not the first of its character.
+constexpr bool continues_character(char c) { return (c & 0xC0) == 0x80; }
+
 constexpr bool all_digits(std::string_view text) {
   return !text.empty() && std::ranges::all_of(text, is_digit);
 }
@@ -44,7 +47,7 @@ constexpr bool is_grouped(std::string_view text, char mark) {
 inline std::string abridged(std::string_view text) {
   std::size_t length = 60;
   if (text.size() <= length) return std::string(text);
-  while (length > 0 && (text[length] & 0xC0) == 0x80) --length;
+  while (length > 0 && continues_character(text[length])) --length;
   return std::string(text.substr(0, length)) + "...";
 }
 
