@@ -63,7 +63,6 @@ void work_out(Session& session, ExactAnswer& answer) {
   try {
     answer.census = take_census(outcomes, parts, shown_ranges, trial);
     if (program.value) {
-      answer.value_type = program.graph.type(*program.value);
       answer.values = value_census(outcomes, trial);
       if (!answer.values) refuse_cases();
     }

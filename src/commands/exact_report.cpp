@@ -34,11 +34,7 @@ std::vector<std::string> range_texts(const ExactAnswer& answer) {
   return texts;
 }
 
-Cell extreme(const ExactAnswer& answer, std::optional<double> ValueCensus::*which) {
-  const std::optional<double> value = answer.values ? *answer.values.*which : std::nullopt;
-  const bool fits = value && (is_real(answer.value_type) || std::abs(*value) <= 0x1p53);
-  return fits ? cell_of(converted(*value, answer.value_type)) : Cell(value);
-}
+Cell extreme_cell(const std::optional<Value>& value) { return value ? cell_of(*value) : Cell(); }
 
 void print_where(const Request& request, const ExactAnswer& answer) {
   const u64 words = answer.census.words;
@@ -68,11 +64,8 @@ void print_where(const Request& request, const ExactAnswer& answer) {
 }
 
 void print_values(const ExactAnswer& answer, const ValueCensus& values) {
-  const auto text = [&](double x) {
-    // A census goes through doubles, which round the largest 64-bit integers.
-    if (!is_real(answer.value_type) && std::abs(x) >= 0x1p53) return fmt::format("about {}", x);
-    return answer.value_type == Type::f32 ? fmt::format("{}", static_cast<float>(x))
-                                          : fmt::format("{}", x);
+  const auto text = [](Value value) {
+    return with_type(value.type, [&]<class T>(T) { return fmt::format("{}", value.as<T>()); });
   };
   const std::string range =
       values.least && values.greatest
@@ -106,8 +99,8 @@ Row exact_row(const Request& request, const ExactAnswer& answer) {
            sized ? Cell(stats::chance_of_any(sampling.samples(), answer.chance())) : Cell());
   if (request.value) {
     const ValueCensus values = answer.values.value_or(ValueCensus{});
-    row.add("min", extreme(answer, &ValueCensus::least))
-        .add("max", extreme(answer, &ValueCensus::greatest))
+    row.add("min", extreme_cell(values.least))
+        .add("max", extreme_cell(values.greatest))
         .add("infinite", values.infinite)
         .add("nans", values.nans)
         .add("non_finite", values.infinite + values.nans);

@@ -15,7 +15,6 @@ struct ExactAnswer {
   Asked asked;
   BackendChoice backend = BackendChoice::automatic;
   u64 of = 1;
-  Type value_type = Type::f64;
   Census census{};
   std::optional<u64> unfused_words{};  // if it differs
   std::optional<ValueCensus> values{};

@@ -213,10 +213,30 @@ std::optional<ValueCensus> value_census(const Outcomes& outcomes, const Trial& t
   outputs.grouping = {where_it_is(Op::isfinite), graph.constant(i64{0}), value};
   const Tally tally = attempt(cases, outputs, points, possible, trial);
   ValueCensus census{{}, {}, cases.total(tally, 0), cases.total(tally, 1)};
-  if (!tally.groups.empty()) {
-    census.least = tally.groups[0].min;
-    census.greatest = tally.groups[0].max;
+  if (tally.groups.empty()) return census;
+  const double least = tally.groups[0].min, greatest = tally.groups[0].max;
+  const Type type = graph.type(*cases.program.value);
+  if (is_real(type) || std::max(-least, greatest) < 0x1p53) {
+    census.least = converted(least, type);
+    census.greatest = converted(greatest, type);
+    return census;
   }
+
+  // A double rounds such integers, so a second pass takes as keys the few that round to an extreme.
+  const auto rounds_to = [&](double x) {
+    return graph.apply(Op::equal, {value, graph.constant(x)});
+  };
+  const NodeId extreme = graph.apply(Op::logical_or, {rounds_to(least), rounds_to(greatest)});
+  Outputs near;
+  near.grouping = {graph.apply(Op::logical_and, {*cases.program.where, extreme}),
+                   graph.cast(*cases.program.value, Type::i64),
+                   {}};
+  const std::vector<Group> groups = attempt(cases, near, points, possible, trial).groups;
+  const auto [low, high] = std::ranges::minmax(groups, [&](const Group& a, const Group& b) {
+    return type == Type::u64 ? static_cast<u64>(a.key) < static_cast<u64>(b.key) : a.key < b.key;
+  });
+  census.least = Value(type, static_cast<u64>(low.key));
+  census.greatest = Value(type, static_cast<u64>(high.key));
   return census;
 }
 

@@ -47,7 +47,7 @@ std::optional<std::vector<Group>> key_census(const Outcomes& outcomes, const Tri
 u64 key_census_cases(const Outcomes& outcomes);
 
 struct ValueCensus {
-  std::optional<double> least, greatest;  // of the finite values
+  std::optional<Value> least, greatest;  // of the finite values
   u64 infinite = 0;
   u64 nans = 0;
 };

@@ -69,6 +69,21 @@ TEST_CASE("exact --value gives the extremes, infinities and NaNs") {
   CHECK(run_json("exact --where false --value u").row()["min"] == "null");
 }
 
+TEST_CASE("exact --value gives every digit of a 64-bit extreme") {
+  for (const std::string& backend : backends()) {
+    const auto extremes = [&](const std::string& value) {
+      return run("exact --where 'w < 5000' --fields min,max --format csv --no-header --backend " +
+                 backend + " --value '" + value + "'")
+          .out;
+    };
+    CHECK(extremes("(1L << 53) + (w == 7)") == "9007199254740992,9007199254740993\n");
+    CHECK(extremes("w - 9223372036854775807L") == "-9223372036854775807,-9223372036854770808\n");
+    CHECK(extremes("w - 3UL") == "0,18446744073709551615\n");
+  }
+  CHECK_THAT(run("exact --where 'w < 2' --value '~0UL - w'").out,
+             mentions("from 18446744073709551614 to 18446744073709551615"));
+}
+
 TEST_CASE("exact names the first word that faults") {
   const Outcome outcome = run("exact --where '7 / (w - 1000) > 1'");
   CHECK(outcome.status == 2);
