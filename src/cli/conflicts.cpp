@@ -50,6 +50,9 @@ void check_running(const Arguments& arguments, const Request& request) {
   if (!request.backends.empty() && only(request.backends, BackendChoice::gpu)) {
     exclude(arguments, "--backend gpu", {"--jobs"}, "uses no CPU threads");
   }
+  if (arguments.has("--device") && std::ranges::count(request.backends, BackendChoice::cpu) == 0) {
+    exclude(arguments, "--device", {"--jobs"}, "runs on a GPU");
+  }
   if (request.random_seed) {
     exclude(arguments, "--seed random", {"--shard", "--checkpoint"}, "differs in every run");
   }
@@ -110,6 +113,10 @@ void check_conflicts(const Arguments& arguments, const Request& request) {
   check_tables(request);
   if (!request.words.empty()) check_words(arguments, request);
   if (request.command == Command::integrate) check_integral(arguments, request);
+  if (request.command == Command::exact && request.value && request.wheres.empty()) {
+    require(request.sizes.empty(),
+            "--n asks how likely --where is to hold in a run, and none is given; add --where");
+  }
   require(request.command != Command::sample || arguments.has("--weights"),
           "sample needs --weights FILE, or --weights - for standard input");
   require(request.command != Command::merge || !request.files.empty(),

@@ -118,6 +118,7 @@ TEST_CASE("each command's own options arrive") {
 
   const Request request = parse(
       "--subsequence 2 --offset 2^64-1 --calls 3 --device 0,0,1 --jobs 4096 --shard 6/7 "
+      "--backend gpu,cpu "
       "--checkpoint f --format csv --fields n,count --no-header");
   CHECK((request.subsequence == 2 && request.offset == ~0UL && request.calls == 3));
   CHECK(request.run.devices == std::vector{0, 0, 1});
@@ -194,6 +195,8 @@ TEST_CASE("no option is ignored") {
                   {"draw --format raw --fields value", "--fields"},
                   {"--backend cpu --device 0", "--device"},
                   {"--backend gpu --jobs 2", "--jobs"},
+                  {"--device 0 --jobs 2", "--jobs"},
+                  {"exact --value u --n 10", "add --where"},
                   {"--shard 0/2", "needs --checkpoint"},
                   {"--seed random --checkpoint f", "--seed random"},
                   {"--column 2", "--table"},
