@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <condition_variable>
 #include <mutex>
+#include <system_error>
 #include <thread>
 
 #include "run/cut.hpp"
@@ -39,8 +40,7 @@ class Shift {
       first_row_ = ledger_.todo[0].row_begin;
       std::vector<std::jthread> threads;
       guarded([&] {
-        for (std::size_t k = 0; k < wanted; ++k)
-          threads.emplace_back([this, k] { guarded([&] { work(&hands_[k]); }); });
+        for (std::size_t k = 0; k < wanted; ++k) threads.push_back(start(k));
         watch();
       });
     }
@@ -62,6 +62,15 @@ class Shift {
     } catch (...) {
       const Lock lock(mutex_);
       give_up();
+    }
+  }
+
+  std::jthread start(std::size_t hand) {
+    try {
+      return std::jthread([this, hand] { guarded([&] { work(&hands_[hand]); }); });
+    } catch (const std::system_error& error) {
+      throw Failure("cannot start thread {} of {}: {}; lower --jobs, or raise ulimit -u and -v",
+                    hand + 1, employed_, error.code().message());
     }
   }
 

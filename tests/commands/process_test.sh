@@ -27,6 +27,12 @@ for line in 'draw --format raw' 'draw --n 1e18' 'find --where true --limit all -
 done
 
 # Sanitizers bring their own memory.
+if [[ ${2:-} != sanitized ]]; then
+  # No thread's stack fits.
+  (ulimit -S -s 4000000 -v 2000000 && exec "$rngcount" --n 1e6 --backend cpu) 2>"$errors"
+  check 'status when a thread cannot start' $? 3
+  check 'message when a thread cannot start' "$(grep -c 'lower --jobs' "$errors")" 1
+fi
 if [[ ${2:-} != sanitized && -x /usr/bin/time ]]; then
   for line in '--n 1e7 --grid 2147483647x1024 --gen xorwow' '--n 1e6 --where w&1' \
     'find --where u<0.5f' 'find --where u<0.5f --n 4e6 --limit all -q' 'draw --format raw --n 1e8'; do
