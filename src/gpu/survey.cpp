@@ -1,14 +1,19 @@
 // Which GPUs there are.
+#include "gpu/survey.hpp"
+
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 
-#include "gpu/backend.hpp"
 #include "gpu/check.hpp"
 #include "support/error.hpp"
 
 namespace rngcount::gpu {
 namespace {
+
+// `__grid_constant__` came with Volta, and CUDA 13 compiles for nothing before Turing.
+constexpr int least_architecture = CUDART_VERSION >= 13000 ? 75 : 70;
 
 std::string version_text(int version) {
   return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
@@ -48,12 +53,22 @@ Survey look() {
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status != cudaSuccess) return {{}, problem_of(status)};
-  Survey found;
-  for (int ordinal = 0; ordinal < count; ++ordinal) found.devices.push_back(describe(ordinal));
-  return found;
+  std::vector<Device> devices;
+  devices.reserve(static_cast<std::size_t>(count));
+  for (int ordinal = 0; ordinal < count; ++ordinal) devices.push_back(describe(ordinal));
+  return survey_of(std::move(devices));
 }
 
 }  // namespace
+
+Survey survey_of(std::vector<Device> devices) {
+  const auto newest = std::ranges::max_element(devices, {}, &Device::architecture);
+  if (newest == devices.end()) return {{}, problem_of(cudaErrorNoDevice)};
+  if (newest->architecture >= least_architecture) return {std::move(devices), {}};
+  return {{},
+          fmt::format("{} is sm_{}, and a build with CUDA {} needs sm_{} or later", newest->name,
+                      newest->architecture, built_with(), least_architecture)};
+}
 
 std::string built_with() { return version_text(CUDART_VERSION); }
 
