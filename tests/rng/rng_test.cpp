@@ -90,6 +90,17 @@ TEST_CASE("streams have room up to position 2^64 exactly") {
   CHECK_THROWS_AS(resolve({.n = max_samples, .grid = Grid{1, 1}}).check_room(3, 1), UsageError);
 }
 
+TEST_CASE("the last thread may have the last subsequence, and no later one") {
+  for (const Generator generator : generators) {
+    const u64 last = generator == Generator::mrg32k3a ? (u64{1} << 51) - 1 : ~u64{0};
+    SamplingOptions options{.n = 1, .generator = generator, .grid = Grid{1, 3}};
+    options.subsequence = last - 2;
+    CHECK(resolve(options).streams().subsequence_of(2) == last);
+    options.subsequence = last - 1;
+    CHECK_THROWS_AS(resolve(options), UsageError);
+  }
+}
+
 TEST_CASE("the degenerate seeds are those that zero a component of MRG32k3a") {
   const auto zero = [](const auto& part) { return (part.x[0] | part.x[1] | part.x[2]) == 0; };
   const u64 halves[] = {0, 1, Mrg32k3a::First::modulus, Mrg32k3a::Second::modulus};

@@ -101,6 +101,19 @@ TEST_CASE("another job's file is refused, by the option that differs") {
   CHECK(folder.files() == 1);
 }
 
+TEST_CASE("rows that extend each other do not resume as separate rows") {
+  const Folder folder;
+  const std::string path = folder / "run.json";
+  const std::vector separate{fresh_entry(small_sampling(100)), fresh_entry()};
+  std::vector chained = separate;
+  chained[1].begin = 100;
+  chained[1].extends = 0;
+  chained[1].ledger.todo = part_of(chained[1], {});
+  put(path, bytes_of(chained));
+  CHECK(resumed(path, chained)[1].extends == 0);
+  CHECK_THAT(refusal([&] { resumed(path, separate); }), mentions("share their samples"));
+}
+
 TEST_CASE("a damaged or foreign file is refused and left as it is") {
   const Folder folder;
   const std::string path = folder / "run\n.json", good = bytes_of({begun()});
