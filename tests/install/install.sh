@@ -10,7 +10,7 @@ cd "$prefix"
 
 bin/rngcount --n 1e9 --expect 33
 bin/rngcount --n 1e7 --seed 3 --expect 1666039 \
-  --where 'unsigned a = curand(); double b = curand_uniform_double(); a % 3 == 0 && b < curand_uniform()'
+  --where 'unsigned a = curand(); double b = curand_uniform_double(); float c = curand_uniform(); a % 3 == 0 && b < c'
 bin/rngcount --version | grep -E '^rngcount [0-9.]+ \(.*CUDA.*; SIMD: '
 for page in man/man1/rngcount.1 bash-completion/completions/rngcount zsh/site-functions/_rngcount; do
   grep -q checkpoint "share/$page"
