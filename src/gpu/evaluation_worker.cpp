@@ -90,8 +90,14 @@ class EvaluationWorker final : public Worker {
   }
 
  private:
-  // Grouping is slow at worst, and an unmeasured launch must be short at worst.
-  u64 worst_cost() const { return sample_cost(step_) * (outputs_.grouping ? 32 : 1); }
+  // Grouping is slow at worst, as are doubles on most cards, and an unmeasured launch must be
+  // short.
+  u64 worst_cost() const {
+    const auto is_double = [](const Node& node) { return node.type == Type::f64; };
+    const bool slow =
+        !context_.device.fast_fp64 && std::ranges::any_of(step_.graph.nodes(), is_double);
+    return sample_cost(step_) * (outputs_.grouping || slow ? 32 : 1);
+  }
   bool valued() const { return outputs_.grouping && outputs_.grouping->value; }
   std::size_t first_sum() const { return first_count + outputs_.counted.size(); }
   std::size_t result_cells() const { return first_sum() + 2 * outputs_.summed.size(); }
