@@ -23,6 +23,7 @@ const Compiler& compiler() {
 }
 
 void warm_up_compiler() {}
+std::string trouble_with(const Device& /*device*/) { return reason; }
 bool needs_compiler(const Job& /*job*/) { return false; }
 std::unique_ptr<Backend> open(const Device& /*device*/) { throw Failure("{}", reason); }
 

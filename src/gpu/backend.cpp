@@ -43,6 +43,19 @@ std::optional<std::vector<Hit>> download_hits(const Context& context, const List
   return hits;
 }
 
+std::string trouble_with(const Device& device) {
+  constexpr std::size_t working_memory = std::size_t{256} << 20;
+  cudaFuncAttributes kernel{};
+  std::size_t free = 0;
+  std::size_t total = 0;
+  cudaError_t status = cudaSetDevice(device.ordinal);
+  if (status == cudaSuccess) status = cudaFuncGetAttributes(&kernel, settle_symbol());
+  if (status == cudaSuccess) status = cudaMemGetInfo(&free, &total);
+  if (status == cudaSuccess && free < working_memory) status = cudaErrorMemoryAllocation;
+  if (status == cudaSuccess) return {};
+  return device.name + " cannot be used: " + cudaGetErrorString(status);
+}
+
 bool needs_compiler(const Job& job) {
   const auto* evaluation = std::get_if<Evaluation>(&job.question);
   if (evaluation == nullptr) return false;

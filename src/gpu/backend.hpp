@@ -50,6 +50,10 @@ const Compiler& compiler();
 // It throws nothing: the real compilation will meet any failure again.
 void warm_up_compiler();
 
+// Starts the device, and says why it cannot take work just now, if it cannot: another process
+// holds it or its memory, or this build has no code for it.
+std::string trouble_with(const Device& device);
+
 // Whether the job's kernel is compiled at run time.
 bool needs_compiler(const Job& job);
 

@@ -84,7 +84,13 @@ Choice Machine::choose(BackendChoice asked, const Demand& demand) {
   if (!prefers && gpu::may_be_present() && cpu_is_sooner(demand)) {
     return {Side::cpu, "the CPU finishes this before a GPU could start"};
   }
-  const std::string problem = obstacle(demand);
+  std::string problem = obstacle(demand);
+  if (problem.empty() && !insists) {
+    const Stopwatch clock;
+    if (!trouble_) trouble_ = gpu::trouble_with(chosen_devices(options_).at(0));
+    problem = *trouble_;
+    startup_seconds_ += clock.seconds();
+  }
   if (problem.empty()) return {Side::gpu, {}};
   if (insists) throw Failure("no GPU can run this: {}; use --backend cpu", problem);
   if (demand.math == Math::hardware)

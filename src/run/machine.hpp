@@ -67,6 +67,7 @@ class Machine {
   RunOptions options_;
   std::array<std::vector<std::unique_ptr<Backend>>, 2> opened_;
   std::jthread warming_;
+  std::optional<std::string> trouble_;  // with the GPU that `auto` would take
   bool driver_started_ = false;
   double startup_seconds_ = 0;
 };
