@@ -14,11 +14,21 @@
 namespace rngcount {
 
 enum class Command {
-  count, draw, exact, compare, find, force, tally, sample, integrate, merge, devices
+  count,
+  draw,
+  exact,
+  compare,
+  find,
+  force,
+  tally,
+  sample,
+  integrate,
+  merge,
+  devices
 };
 constexpr auto names_of(Command) {
-  return names("count", "draw", "exact", "compare", "find", "force", "tally", "sample",
-               "integrate", "merge", "devices");
+  return names("count", "draw", "exact", "compare", "find", "force", "tally", "sample", "integrate",
+               "merge", "devices");
 }
 
 enum class Method { simpson, monte_carlo };

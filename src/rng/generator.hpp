@@ -47,7 +47,8 @@ typename G::Jump skip_words(u64 words) {
 template <class G>
 typename G::Jump skip_subsequences(u64 subsequences) {
   if (subsequences == 0) return G::Jump::none();
-  static const auto one = repeated(skip_words<G>(u64{1} << 38), u64{1} << (G::subsequence_log2 - 38));
+  static const auto one =
+      repeated(skip_words<G>(u64{1} << 38), u64{1} << (G::subsequence_log2 - 38));
   return repeated(one, subsequences);
 }
 

@@ -19,7 +19,8 @@ class Checkpoint {
  public:
   // Locks the path. If the file exists it must hold the same command, shard and questions, and
   // `entries` take its state; otherwise it is refused, untouched. Then saves, to prove that it can.
-  Checkpoint(const std::string& path, std::string_view command, Shard shard, std::vector<Entry>& entries);
+  Checkpoint(const std::string& path, std::string_view command, Shard shard,
+             std::vector<Entry>& entries);
   ~Checkpoint();
 
   // Whether a few seconds have passed since the last save, or longer if saving is slow.
