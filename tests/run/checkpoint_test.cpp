@@ -242,7 +242,7 @@ TEST_CASE("shards merge in any order to the whole run") {
   for (int round = 0; round < 2; ++round) {
     std::shuffle(paths.begin(), paths.end(), random);
     const Merged merged = merge_files(paths);
-    CHECK(merged.missing == "");
+    CHECK(merged.missing.empty());
     CHECK(bytes_of(merged.saved.entries, merged.saved.shard) ==
           bytes_of({finished(fresh_entry(sampling))}));
   }
@@ -277,7 +277,7 @@ TEST_CASE("overlap is judged on the samples that are done") {
   const Folder folder;
   const auto halves = write_shards(folder, small_sampling(), 2);
   const auto quarters = write_shards(folder, small_sampling(), 4);
-  CHECK(merge_files(std::vector{quarters[3], halves[0], quarters[2]}).missing == "");
+  CHECK(merge_files(std::vector{quarters[3], halves[0], quarters[2]}).missing.empty());
   CHECK_THAT(merge_files(std::vector{quarters[3], halves[0]}).missing, mentions("different ways"));
   CHECK_THAT(refusal([&] {
                merge_files(std::vector{halves[1], halves[0], quarters[1]});
@@ -292,7 +292,7 @@ TEST_CASE("overlap is judged on the samples that are done") {
   for (const Tile& tile : part_of(whole, {0, 2})) work(whole, tile);
   put(folder / "whole", bytes_of({whole}));
   const std::vector paths{halves[1], folder / "whole"};
-  CHECK(merge_files(paths).missing == "");
+  CHECK(merge_files(paths).missing.empty());
   edit(paths[1], [](Entry& entry) { work(entry, {3, 4, 40, 41}); });
   CHECK_THAT(refusal([&] { merge_files(paths); }), mentions("overlap"));
 }
