@@ -13,6 +13,9 @@ namespace {
 
 std::optional<double> mean_of(const Group& group) {
   if (group.count == group.nans) return std::nullopt;
+  const bool overflowed =
+      !std::isfinite(group.sum.value()) && std::isfinite(group.min) && std::isfinite(group.max);
+  if (overflowed) return group.min == group.max ? std::optional(group.min) : std::nullopt;
   return group.sum.value() / static_cast<double>(group.count - group.nans);
 }
 
@@ -141,9 +144,11 @@ void print_totals(const Entry& entry, const Group& total, const Shortfall& short
                            entry.asked.key ? ", in " + quantity(keys, "key") : ""));
   if (total.nans != 0)
     print_detail("NaNs", grouped(total.nans) + ", which the sums, means and extremes leave out");
-  if (mean) {
-    print_detail("sum", short_real(total.sum.value(), 12) +
-                            (entry.asked.key ? "; mean " + short_real(*mean, 12) : ""));
+  if (entry.asked.value && total.count != total.nans) {
+    const std::string remark = !mean             ? "; it overflows a double, so scale --value down"
+                               : entry.asked.key ? "; mean " + short_real(*mean, 12)
+                                                 : "";
+    print_detail("sum", short_real(total.sum.value(), 12) + remark);
     print_detail("range",
                  fmt::format("{} to {}", short_real(total.min, 9), short_real(total.max, 9)));
   }

@@ -172,6 +172,12 @@ TEST_CASE("without a key there is one row, with the mean's standard error") {
     CHECK(error_of(unknowable)["standard_error"] == "null");
 }
 
+TEST_CASE("a sum that overflows gives no false mean") {
+  CHECK(succeed("tally --n 99 --value 1e308").row().real("mean") == 1e308);
+  CHECK(succeed("tally --n 99 --value 1e308*u").row()["mean"] == "null");
+  CHECK(run("tally --n 99 --value 1e308*u").out.find("scale --value down") != std::string::npos);
+}
+
 TEST_CASE("a tally leaves a layout's padding out") {
   for (const std::string& backend : backends()) {
     const Outcome got = succeed(
