@@ -98,10 +98,20 @@ void divide_by_constant(void* out, const Column& a, const Column& b, const Colum
   }
 }
 
+// The approximations whose stand-ins call no library.
+template <class Apply, class... Inline>
+constexpr bool is_among = (std::is_same_v<Apply, Inline> || ...);
+template <class Apply>
+constexpr bool has_inline_stand_in =
+    is_among<Apply, ops::Apply_fast_sin, ops::Apply_fast_cos, ops::Apply_fast_exp2,
+             ops::Apply_fast_reciprocal, ops::Apply_fast_sqrt, ops::Apply_fast_rsqrt,
+             ops::Apply_fast_divide, ops::Apply_full_divide, ops::Apply_rough_reciprocal,
+             ops::Apply_rough_rsqrt>;
+
 struct OperatorLoop {
   template <class Apply, class T>
   void operator()(Apply, T) {
-    if constexpr (Apply::math == Math::exact) loop = map<Apply, T>;
+    if constexpr (Apply::math == Math::exact || has_inline_stand_in<Apply>) loop = map<Apply, T>;
     constexpr bool divides =
         std::is_same_v<Apply, ops::Apply_divide> || std::is_same_v<Apply, ops::Apply_remainder>;
     if constexpr (divides && std::is_integral_v<T>) {

@@ -7,7 +7,8 @@ endif()
 # What kernels compiled at run time include.
 file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src
      ${PROJECT_SOURCE_DIR}/src/rng/*.hpp kernels/*.cuh tuned/*.cuh)
-list(APPEND embedded support/portable.hpp graph/arithmetic.hpp graph/narrow.hpp graph/ops.def
+list(APPEND embedded support/portable.hpp graph/arithmetic.hpp graph/narrow.hpp graph/ptx_arithmetic.hpp
+     graph/ops.def
      job/sum.hpp job/tile.hpp job/window.hpp gpu/kernels/arguments.hpp)
 list(JOIN embedded "," embedded_names)
 list(TRANSFORM embedded PREPEND ${PROJECT_SOURCE_DIR}/src/)

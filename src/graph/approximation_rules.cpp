@@ -98,7 +98,44 @@ Interval power(const Interval& a, const Interval& b) {
   return library_function(Op::exp2, Type::f32, {&exponent, 1}, Tolerance::documented);
 }
 
+// The results of a function that errs by at most this share, which is counted in ulps.
+Interval within_share(Op op, Type type, const Interval& x, double share) {
+  Interval result = library_function(ordinary_operator(op), type, {&x, 1}, Tolerance::documented);
+  if (!result.has_numbers()) return result;
+  const auto ulps = static_cast<Rank>(share * (type == Type::f32 ? 0x1p24 : 0x1p53)) * 2;
+  const Interval all = whole(type);
+  // The error changes no sign, and leaves the result of a zero or an infinity as it is.
+  if (x.is_point() && (x.low == 0 || x.low == -1 || x.low == all.low || x.low == all.high))
+    return result;
+  result.low = std::max(result.low - ulps, result.low >= 0 ? 0 : all.low);
+  result.high = std::min(result.high + ulps, result.high < 0 ? -1 : all.high);
+  return result;
+}
+
+// The hardware reads and writes only the high word of a double, and flushes denormals.
+Interval of_high_word(Op op, const Interval& x) {
+  static const Operation flush{
+      {Op::flush, Type::f64, 1}, Type::f64, scalar_function(Op::flush, Type::f64)};
+  const Interval results = within_share(op, Type::f64, result_interval(flush, {&x, 1}), 0x1p-18);
+  Interval result = result_interval(flush, {&results, 1});
+  // A NaN whose payload is all in the low word is taken for an infinity.
+  if (x.may_be_nan) result.include({-1, 0});
+  return result;
+}
+
 Interval on_gpu(Op op, Box x) {
+  switch (op) {
+    case Op::fast_exp2:
+    case Op::fast_reciprocal:
+    case Op::fast_sqrt:
+    case Op::fast_rsqrt:
+    case Op::full_divide:
+      return float_function(ordinary_operator(op), x, {info_of(op).error.of_float});
+    case Op::fast_tanh: return within_share(op, Type::f32, x[0], 0x1p-11);
+    case Op::rough_reciprocal:
+    case Op::rough_rsqrt: return of_high_word(op, x[0]);
+    default: break;
+  }
   switch (ordinary_operator(op)) {
     case Op::log:
     case Op::log2:
@@ -118,8 +155,9 @@ Interval on_gpu(Op op, Box x) {
 
 Interval approximation(Op op, Box x, Tolerance tolerance) {
   if (tolerance == Tolerance::documented) return on_gpu(op, x);
-  Interval result = padded(Type::f32, on_gpu(op, x));
-  result.include(library_function(ordinary_operator(op), Type::f32, x, tolerance));
+  const Type type = info_of(op).operands == Operands::f64 ? Type::f64 : Type::f32;
+  Interval result = padded(type, on_gpu(op, x));
+  result.include(library_function(ordinary_operator(op), type, x, tolerance));
   return result;
 }
 
@@ -137,6 +175,8 @@ bool rests_on_measurement(const Operation& operation, std::span<const Interval> 
     case Op::fast_exp10: return largest_finite(operands[0]) > largest_exponent;
     case Op::fast_divide:
       return common(magnitudes(operands[1]), {1, real_rank(FLT_MIN) - 1}).has_numbers();
+    case Op::rough_reciprocal:
+    case Op::rough_rsqrt: return true;
     case Op::lgamma: return reaches_lgamma_zeros(operation.operand_type, operands[0]);
     default: return false;
   }

@@ -8,6 +8,7 @@
 #endif
 
 #include "graph/narrow.hpp"
+#include "graph/ptx_arithmetic.hpp"
 #include "support/portable.hpp"
 
 namespace rngcount {

@@ -107,6 +107,7 @@ class Fuser {
     };
     switch (node.op) {
       case Op::negate: return moved(a, true);
+      case Op::flush: return moved(a, false);
       case Op::abs:
       case Op::fabs: return (*this)({a, term.negated}, true);
       case Op::select: return either(ids_[a], {b, term.negated}, {c, term.negated}, as_size);

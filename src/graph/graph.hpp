@@ -24,6 +24,7 @@ enum class Op : u8 {
   is_sample,  // payload: which turn of the step. boolean: false on a layout's padding
   variable,   // a free variable: `x` of an integral, or what a bisection ranges over
   choice,     // payload: which. boolean: something that a compiler may do either way
+  result,     // payload: which result of the program's routine
   cast,       // args[0] as this node's type
   select,     // args[0] ? args[1] : args[2]
   lookup,     // payload: which table. args[0] is an i64; out of range it reads entry 0

@@ -84,6 +84,8 @@ Wide reference(Op op, Wide a, Wide b) {
   int sign = 0;
   switch (op) {
     case Op::divide: return a / b;
+    case Op::reciprocal: return 1 / a;
+    case Op::sqrt: return std::sqrt(a);
     case Op::log: return std::log(a);
     case Op::log2: return std::log2(a);
     case Op::log10: return std::log10(a);

@@ -170,8 +170,13 @@ Interval integer_rule(const Operation& operation, Box x) {
     case Op::bit_or:
     case Op::bit_xor: return bitwise(operation, a, b);
     case Op::uint_as_float:
-    case Op::long_as_double:
-      return a.low >= 0 && a.high <= all.high ? Interval{a.low, a.high} : all;
+    case Op::long_as_double: {
+      // The bits of the numbers of one sign run from zero to infinity.
+      const Rank sign = node.op == Op::uint_as_float ? Rank{1} << 31 : whole(Type::i64).low;
+      if (a.low >= 0 && a.high <= all.high) return {a.low, a.high};
+      const bool negative = a.low >= sign && a.high - sign <= all.high;
+      return negative ? mirrored({a.low - sign, a.high - sign}) : all;
+    }
     default: return all;
   }
 }

@@ -49,7 +49,7 @@ const OpInfo& info_of(Op op) {
 
 std::string_view name_of(Op op) {
   constexpr auto others = names("constant", "draw", "word", "index", "thread", "is_sample",
-                                "variable", "choice", "cast", "select", "lookup");
+                                "variable", "choice", "result", "cast", "select", "lookup");
   static_assert(others.size() == static_cast<std::size_t>(operators[0].op));
   return is_operator(op) ? info_of(op).name : others.at(static_cast<std::size_t>(op));
 }
@@ -67,7 +67,15 @@ Op ordinary_operator(Op op) {
     case Op::normal_cos: return Op::cos;
     case Op::fast_tan: return Op::tan;
     case Op::fast_pow: return Op::pow;
-    case Op::fast_divide: return Op::divide;
+    case Op::fast_divide:
+    case Op::full_divide: return Op::divide;
+    case Op::fast_exp2: return Op::exp2;
+    case Op::fast_reciprocal:
+    case Op::rough_reciprocal: return Op::reciprocal;
+    case Op::fast_sqrt: return Op::sqrt;
+    case Op::fast_rsqrt:
+    case Op::rough_rsqrt: return Op::rsqrt;
+    case Op::fast_tanh: return Op::tanh;
     default: return op;
   }
 }

@@ -7,7 +7,8 @@
 
 namespace rngcount {
 
-// A library function, or Op::divide, in double or long double. It has CUDA's special values.
+// A library function, or an operator that the hardware approximates, in double or long double. It
+// has CUDA's special values.
 template <class Wide>
 Wide reference(Op op, Wide a, Wide b = 0);
 
