@@ -39,6 +39,7 @@ void resume(const std::string& path, Saved saved, std::string_view command, Shar
         file_name(path), difference);
   }
   for (std::size_t k = 0; k < entries.size(); ++k) {
+    saved.entries[k].spec = entries[k].spec;  // equal, but with its --init compiled
     saved.entries[k].ran.kernel = entries[k].ran.kernel;
     saved.entries[k].meaning = entries[k].meaning;
     saved.entries[k].plan = entries[k].plan;

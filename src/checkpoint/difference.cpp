@@ -11,6 +11,9 @@ std::string shown(Layout layout) { return std::string(name(layout)); }
 std::string shown(Grid grid) { return grid.text(); }
 std::string shown(bool fuse) { return fuse ? "absent" : "given"; }
 std::string shown(const std::optional<std::string>& text) { return text ? cited(*text) : "absent"; }
+std::string shown(const std::optional<InitOption>& init) {
+  return init ? cited(init->text) : "absent";
+}
 
 std::string shown(const std::vector<Define>& defines) {
   if (defines.empty()) return "absent";
@@ -36,6 +39,7 @@ std::string difference(const RowSpec& saved, const RowSpec& other) {
   compare("--seed", a.seed, b.seed);
   compare("--subsequence", a.subsequence, b.subsequence);
   compare("--offset", a.offset, b.offset);
+  compare("--init", a.init, b.init);
   compare("--grid", a.grid, b.grid);
   compare("--n", a.n, b.n);
   compare("--calls", a.calls, b.calls);

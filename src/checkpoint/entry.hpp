@@ -8,6 +8,7 @@
 
 #include "graph/program.hpp"
 #include "library/library.hpp"
+#include "library/start_survey.hpp"
 #include "run/machine.hpp"
 #include "run/scheduler.hpp"
 #include "theory/theory.hpp"
@@ -64,6 +65,7 @@ struct Entry {
   RunState state;  // the tally has one count, or groups and sums
   u64 done = 0;    // samples in the tally
   Theory theory;
+  std::optional<SharedDraws> shared_draws;  // if so, its samples are not independent
   Provenance ran;
   RowPlan plan;
 

@@ -61,6 +61,9 @@ void for_each_field(auto& entry, u64 version, const auto& visit) {
   visit("device", entry.ran.device);
   visit("setup_seconds", entry.ran.setup_seconds);
   visit("run_seconds", entry.ran.run_seconds);
+  if (!sampling.init) return;
+  visit("init", sampling.init->text);
+  visit("shared_draws", entry.shared_draws);
 }
 
 }  // namespace rngcount

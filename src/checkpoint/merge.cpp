@@ -99,6 +99,7 @@ class Merger {
       Entry& blank = total_.entries.emplace_back();
       blank.spec = entry.spec;
       blank.meaning = entry.meaning;
+      blank.shared_draws = entry.shared_draws;
       blank.begin = entry.begin;
       blank.extends = entry.extends;
     }

@@ -18,6 +18,7 @@ bool is_possible(const Sampling& sampling) {
   options.seed = sampling.seed;
   options.n = sampling.n;
   options.generator = sampling.generator;
+  options.init = sampling.init;
   if (library_of(sampling.layout).grid_from != Library::GridFrom::library) options.grid = grid;
   if (sampling.subsequence != 0) options.subsequence = sampling.subsequence;
   if (sampling.offset != 0) options.offset = sampling.offset;

@@ -77,7 +77,8 @@ void check_tables(const Request& request) {
 void check_words(const Arguments& arguments, const Request& request) {
   exclude(arguments, "--words", {"--where", "-D", "--param", "--table", "--no-fmad", "--effort"},
           "needs no expression");
-  exclude(arguments, "--words", {"--subsequence", "--offset"}, "finds the position itself");
+  exclude(arguments, "--words", {"--subsequence", "--offset", "--init"},
+          "finds the position itself");
   exclude(arguments, "--words", {"--backend", "--kernel", "--device", "--jobs"}, "runs no search");
   require(only(request.generators, invertible_generator),
           fmt::format("--words inverts {} only; for another generator, use --where",

@@ -93,6 +93,9 @@ std::vector<OptionSpec> option_table() {
     {samples, "--subsequence", "S", seeded, none,
      "Thread t starts from curand_init(seed, S + t, offset) (default 0)."},
     {samples, "--offset", "K", seeded, none, "The offset of curand_init (default 0)."},
+    {samples, "--init", "ARGUMENTS", seeded, none,
+     "The arguments of your kernel's curand_init, such as 'seed + blockIdx.x, threadIdx.x, 0': "
+     "C expressions of seed, t, threadIdx.x, blockIdx.x, blockDim.x and gridDim.x."},
     {samples, "--layout", "LAYOUT", computing, sweeps,
      "How streams are dealt to samples: " + alternatives<Layout>() + ".", choices<Layout>()},
     {samples, "--calls", "K", computing - force, none,

@@ -128,6 +128,7 @@ Request read_request(const Arguments& arguments) {
   read_sweep(arguments, request);
   request.subsequence = whole_of(arguments, "--subsequence");
   request.offset = whole_of(arguments, "--offset");
+  request.init = text_of(arguments, "--init");
   request.calls = whole_of(arguments, "--calls", {1, max_samples});
 
   request.key = text_of(arguments, "--key");

@@ -11,6 +11,10 @@ constexpr u64 seeds_before_proof = 1 << 18;
 constexpr double longest_search_seconds = 60;
 
 std::string line_for(const Sampling& sampling) {
+  if (sampling.init) {
+    const auto [seed, subsequence, offset] = sampling.streams().start_of(0);
+    return curand_init_line(seed, subsequence, offset);
+  }
   return library_of(sampling.layout).replay(sampling, 0, 0);
 }
 
@@ -38,7 +42,7 @@ bool place_witness(Session& session, Entry& entry, std::span<const u32> words) {
   const Request& request = session.request;
   Sampling sampling = entry.spec.sampling;
   const bool is_free = sampling.generator == invertible_generator && sampling.layout == Layout{} &&
-                       !request.subsequence && !request.offset;
+                       !request.subsequence && !request.offset && !request.init;
   if (!is_free || words.empty() || words.size() > 4) return false;
   while (!find_words(sampling.seed, words)) ++sampling.seed;
   const Place at = *find_words(sampling.seed, words);

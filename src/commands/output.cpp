@@ -32,6 +32,7 @@ void add_sampling(Row& row, const Sampling& sampling) {
       .add("grid", sampling.grid.text())
       .add("n", sampling.n)
       .add("calls", sampling.calls);
+  if (sampling.init) row.add("init", sampling.init->text);
 }
 
 std::string define_field(const std::string& name) {
@@ -45,8 +46,8 @@ std::string define_field(const std::string& name) {
             "math", "max", "mean", "method", "min", "models", "n", "n_done", "nans", "non_finite",
             "of", "offset", "p_value", "probability", "ranges", "rate_high", "rate_low",
             "run_seconds", "samples_per_second", "seed", "setup_seconds", "skip", "speed",
-            "standard_error", "step", "subsequence", "sum", "theory", "thread", "to",
-            "unfused_words", "value", "verdict", "where", "words", "z_score");
+            "standard_error", "step", "subsequence", "sum", "theory", "thread", "to", "init",
+            "shared_draws", "unfused_words", "value", "verdict", "where", "words", "z_score");
   return std::ranges::count(fields, name) != 0 ? "D_" + name : name;
 }
 
@@ -99,6 +100,7 @@ std::string stream_text(const Sampling& sampling) {
   std::string text = fmt::format("{}, seed {}", name(sampling.generator), sampling.seed);
   if (sampling.subsequence != 0) text += fmt::format(", subsequence {}", sampling.subsequence);
   if (sampling.offset != 0) text += fmt::format(", offset {}", sampling.offset);
+  if (sampling.init) text += fmt::format(", curand_init({})", printable(sampling.init->text));
   const Library& library = library_of(sampling.layout);
   text += library.order(sampling);
   if (!library.makes_arrays) return text;
@@ -152,6 +154,25 @@ void report_chi_square(const std::optional<stats::ChiSquare>& test, Row& summary
                                   quantity(test->degrees, "degree"),
                                   too_even ? "closer to theory than chance allows"
                                            : p_value_text(test->p_value)));
+}
+
+void add_shared_draws(Row& row, const Entry& entry) {
+  if (!entry.spec.sampling.init) return;
+  const std::optional<SharedDraws>& shared = entry.shared_draws;
+  row.add("shared_draws",
+          shared ? Cell(fmt::format("{} and {}", shared->one, shared->other)) : Cell());
+}
+
+void report_shared_draws(std::span<const Entry> rows, bool prose) {
+  const auto first =
+      std::ranges::find_if(rows, [](const Entry& row) { return row.shared_draws.has_value(); });
+  if (first == rows.end()) return;
+  const std::string text = fmt::format(
+      "threads {} and {}{} draw some of the same words, so no p-value, interval or standard error "
+      "holds; give each thread its own subsequence",
+      first->shared_draws->one, first->shared_draws->other,
+      rows.size() == 1 ? "" : fmt::format(" of row {}", first - rows.begin() + 1));
+  prose ? print_detail("shared", text) : warn(text);
 }
 
 void print_shortfall(u64 asked, const Shortfall& shortfall) {

@@ -13,7 +13,7 @@ namespace rngcount {
 
 using engine::Shortfall;
 
-// gen, layout, seed, subsequence, offset, grid, n and calls.
+// gen, layout, seed, subsequence, offset, grid, n and calls, and init if it is given.
 void add_sampling(Row& row, const Sampling& sampling);
 
 // fmad, and one field for each -D. One that is named like another field is called D_name.
@@ -49,6 +49,12 @@ std::string p_value_text(double p_value);
 
 // Adds chi_square, degrees and p_value to a row and, in prose, prints them.
 void report_chi_square(const std::optional<stats::ChiSquare>& test, Row& summary, bool prose);
+
+// Under --init, adds the field shared_draws: "0 and 1", or null.
+void add_shared_draws(Row& row, const Entry& entry);
+
+// Names two threads that share draws, if any do: in prose as a detail, and otherwise as a warning.
+void report_shared_draws(std::span<const Entry> rows, bool prose);
 
 // "partial  of 1,000 asked for: interrupted", if the result is partial.
 void print_shortfall(u64 asked, const Shortfall& shortfall);

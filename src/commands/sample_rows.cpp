@@ -36,10 +36,9 @@ std::vector<std::string> SampleRows::text_fields() const {
 // the first, which caches the normal that it uses.
 Row& SampleRows::row_of(u64 index, u64 bits) {
   const Sampling& sampling = spec_.sampling;
-  const Streams streams = sampling.streams();
   const auto [thread, turn] = sampling.lattice().place(index);
-  const u64 seed = streams.seed_of(thread), subsequence = streams.subsequence_of(thread);
-  const u64 offset = streams.offset + turn / step_.turns * step_.words;
+  const auto [seed, subsequence, start] = sampling.streams().start_of(thread);
+  const u64 offset = start + turn / step_.turns * step_.words;
   const u64 size = std::max<u64>(sampling.n, 1);
   const Value value{type_, bits};
   row_.clear();

@@ -118,6 +118,7 @@ void SweepTable::print_footer(std::size_t shown, const Shortfall& shortfall) {
   share(draws, "seed", sampling.seed);
   share(sampling.subsequence != 0, "subsequence", sampling.subsequence);
   share(sampling.offset != 0, "offset", sampling.offset);
+  if (sampling.init) share(true, "init", '(' + printable(sampling.init->text) + ')');
   share(draws && own_grid && one_grid, "grid", sampling.grid.text());
   share(true, "n", grouped(sampling.n));
   share(sampling.calls != 1, "calls", sampling.calls);

@@ -108,7 +108,10 @@ Costs costs_of(const Job& job, Target target) {
   }
   const double word = source.word * slowness(target);
   Costs costs{0, source.jump * slowness(target), 5'000 + 2 * source.skip_ahead};
-  if (job.streams.seed_per_stream) {
+  if (job.streams.rule != nullptr) {
+    // The rule is interpreted, and a few scalar jumps follow.
+    costs.stream = 30 + source.skip_ahead / 16;
+  } else if (job.streams.seed_per_stream) {
     const bool jumps = job.streams.subsequence != 0 || job.streams.offset != 0;
     costs.stream = source.seeding + (jumps ? costs.stream : 0);
   }

@@ -19,7 +19,9 @@ class Origins {
   const Streams& streams() const { return streams_; }
 
   const States& of(const Chunk& chunk) {
-    if (streams_.seed_per_stream) {
+    if (streams_.rule != nullptr) {
+      start_by_rule(chunk);
+    } else if (streams_.seed_per_stream) {
       seed_streams(chunk);
     } else {
       skip_to_streams(chunk);
@@ -32,6 +34,15 @@ class Origins {
   }
 
  private:
+  void start_by_rule(const Chunk& chunk) {
+    Start starts[max_lanes];
+    streams_.list_starts(chunk.first_stream, chunk.width, starts);
+    for (std::size_t k = 0; k < chunk.width; ++k)
+      states_.set(k, DigitJumps<G>::shared().state_at(starts[k]));
+    if (chunk.first_step == 0) return;
+    states_.jump(skip_words<G>(chunk.first_step * words_per_step_), chunk.width, 0);
+  }
+
   void seed_streams(const Chunk& chunk) {
     const u64 seed = streams_.seed_of(chunk.first_stream);
     for (std::size_t k = 0, width = chunk.width; k < width; ++k)

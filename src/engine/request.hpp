@@ -63,6 +63,7 @@ struct Request {
 
   bool random_seed = false;  // `--seed random` chose one of `seeds`
   std::optional<u64> subsequence, offset, calls;
+  std::optional<std::string> init;
 
   std::optional<std::string> key, value;  // `value` is also the integrand
   std::vector<TableFile> tables;
@@ -71,9 +72,12 @@ struct Request {
 
   std::optional<u64> expect;
   std::optional<double> expect_below;
+  bool expect_ok = false;             // of `compare`: no row is to be flagged
+  std::optional<double> probability;  // of a hit, to be taken as the theory
   std::optional<u64> effort;
   std::optional<u64> limit = 10;  // of `find`; empty for all
   std::vector<u32> words;         // of `force`
+  u64 element = 0;
 
   std::string weights;  // of `sample`
   std::optional<std::string> column;

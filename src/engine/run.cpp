@@ -39,7 +39,8 @@ Job job_of(Question question, const Sampling& sampling, Kernel kernel) {
           sampling.lattice(),
           std::move(question),
           kernel,
-          low_half(sampling.grid.threads)};
+          low_half(sampling.grid.threads),
+          sampling.init ? sampling.init->compiled : nullptr};
 }
 
 Job job_of(const Program& program, const Outputs& outputs, const Sampling& sampling,

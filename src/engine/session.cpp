@@ -88,6 +88,8 @@ std::vector<Entry> Session::sweep(const SweepOptions& options) {
       }
     }
   }
+  for (Entry& row : rows)
+    row.shared_draws = inits.shared_draws(row.spec.sampling, row.plan.program->draws);
   begin_work(options, rows);
   return rows;
 }
@@ -134,6 +136,7 @@ Sampling Session::sampling_for(SamplingOptions options, bool draws_a_run) {
     }
     options.grid = draws_a_run ? machine.full_grid() : full_grid(1, 256);
   }
+  if (request.init) options.init = inits.compiled(*request.init, options.grid.value_or(Grid{}));
   return resolve(options);
 }
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "checkpoint/entry.hpp"
+#include "engine/init_cache.hpp"
 #include "engine/request.hpp"
 #include "library/programs.hpp"
 
@@ -46,6 +47,7 @@ class Session {
 
   const Request& request;
   Machine& machine;
+  engine::InitCache inits;
   std::vector<Block> blocks;            // of the sweep
   std::set<std::string> names_remarks;  // of the programs
 

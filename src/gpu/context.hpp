@@ -48,7 +48,7 @@ class Context {
 
   const Device device;
   cudaStream_t stream = nullptr;
-  Buffer starts, results, candidates, hits, values, bulk;
+  Buffer listed_starts, starts, results, candidates, hits, values, bulk;
 
  private:
   void launch_raw(const Function& function, u32 blocks, u32 grid_height, void* arguments) const;

@@ -137,7 +137,7 @@ class EvaluationWorker final : public Worker {
   // Returns false if `stop` ended it early.
   bool launch(const Tile& tile, EvaluateArguments& args, const std::atomic<bool>& stop) {
     if (reference_) {
-      args.lanes.streams = job_.streams;
+      args.lanes.streams = streams_for_launch(context_, job_, tile);
       args.lanes.tile = tile;
       context_.launch(function_, divide_up(tile.width(), function_.threads), args);
       return true;

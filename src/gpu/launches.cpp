@@ -54,6 +54,16 @@ void preload(Context& context, const LaneSetup& setup) {
   for (const Symbol kernel : setup.kernels) context.precompiled(kernel, 0);
 }
 
+Streams streams_for_launch(Context& context, const Job& job, const Tile& tile) {
+  Streams streams = job.streams;
+  if (streams.rule == nullptr) return streams;
+  std::vector<Start> starts(tile.width());
+  streams.list_starts(tile.stream_begin, tile.width(), starts.data());
+  streams.listed = context.listed_starts.upload<Start>(starts, context.stream);
+  streams.first_listed = tile.stream_begin;
+  return streams;
+}
+
 void for_each_launch(Context& context, const Job& job, const Tile& tile, const Function& function,
                      const LaunchShape& shape,
                      const std::function<void(const Lanes&, u64, u32)>& launch) {
@@ -61,13 +71,13 @@ void for_each_launch(Context& context, const Job& job, const Tile& tile, const F
   const u64 resident_lanes = context.resident_blocks(function) * block_lanes;
   const u64 max_width =
       resident_lanes < max_lanes ? max_lanes / resident_lanes * resident_lanes : max_lanes;
-  const Streams& streams = job.streams;
 
   for (Tile part = tile; part.stream_begin < tile.stream_end; part.stream_begin = part.stream_end) {
     u64 part_width = std::min(max_width, tile.stream_end - part.stream_begin);
     if (shape.by_blocks)
-      part_width = std::min(part_width, until_carry(streams.subsequence + part.stream_begin));
+      part_width = std::min(part_width, until_carry(job.streams.subsequence_of(part.stream_begin)));
     part.stream_end = part.stream_begin + part_width;
+    const Streams streams = streams_for_launch(context, job, part);
     const u64 width = round_up(part_width, shape.width_unit(function.threads));
 
     for (part.turn_begin = tile.turn_begin; part.turn_begin < tile.turn_end;

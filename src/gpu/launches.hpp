@@ -14,6 +14,10 @@ GeneratorKernels kernels_for(const Job& job, const Device& device);
 // Loads the kernels and takes the memory that set lanes up, so that no tile waits for either.
 void preload(Context& context, const LaneSetup& setup);
 
+// The job's streams as a kernel takes them, for one launch over this tile. Under a rule, that lists
+// the starts of the tile's streams on the device.
+Streams streams_for_launch(Context& context, const Job& job, const Tile& tile);
+
 // Calls `launch(lanes, blocks, grid_height)` for parts that make up the tile.
 void for_each_launch(Context& context, const Job& job, const Tile& tile, const Function& function,
                      const LaunchShape& shape,

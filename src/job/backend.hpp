@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "job/init.hpp"
 #include "job/question.hpp"
 #include "job/tally.hpp"
 #include "job/tile.hpp"
@@ -22,8 +23,9 @@ struct Job {
   Streams streams;
   Lattice lattice;  // for a Scan, it may be padded only if Bins::windows is not empty
   Question question;
-  Kernel kernel = Kernel::fast;  // `reference` needs an Evaluation
-  u32 block_threads = 64;        // of the reference kernel's launch
+  Kernel kernel = Kernel::fast;        // `reference` needs an Evaluation
+  u32 block_threads = 64;              // of the reference kernel's launch
+  std::shared_ptr<const Init> init{};  // which owns the rule of `streams`, if they have one
 };
 
 // The tiles that a worker runs well. It must get any other tile right too.

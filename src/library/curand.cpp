@@ -27,10 +27,12 @@ Sampling first_samples_by_seed(const Sampling& from) {
   return {from.generator,
           *named<Layout>("seed-plus-id"),
           from.seed,
-          from.streams().subsequence_of(first.stream),
+          from.streams().start_without_rule(first.stream).subsequence,
           from.streams().offset + first.turn,
           {divide_up(seeds, 64), 64},
-          seeds};
+          seeds,
+          1,
+          from.init};
 }
 
 Library curand_host_library() {

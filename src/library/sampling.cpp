@@ -6,9 +6,28 @@
 
 namespace rngcount {
 
+namespace {
+
+void check_init(const SamplingOptions& options, Generator generator) {
+  if (options.layout != Layout{}) {
+    throw UsageError("--init and --layout {} each say how threads start; drop one of them",
+                     name(options.layout));
+  }
+  if (options.subsequence || options.offset) {
+    throw UsageError("--init gives the subsequence and the offset; move the value of {} into it",
+                     options.offset ? "--offset" : "--subsequence");
+  }
+  if (traits_of(generator).curand_state == nullptr)
+    throw UsageError("--init models curand_init, and cuRAND has no {}; choose another --gen",
+                     name(generator));
+}
+
+}  // namespace
+
 Streams Sampling::streams() const {
   const Library& library = library_of(layout);
-  return {seed, subsequence, library.offset_counts_samples ? 0 : offset, library.seed_per_stream};
+  return {seed, subsequence, library.offset_counts_samples ? 0 : offset, library.seed_per_stream,
+          init ? init->compiled.get() : nullptr};
 }
 
 Lattice Sampling::lattice() const { return library_of(layout).lattice(*this); }
@@ -28,13 +47,18 @@ void Sampling::check_room(u64 words_per_step, u64 turns_per_step) const {
 }
 
 std::optional<u64> Sampling::degenerate_seed() const {
+  if (init) return std::nullopt;
+  return degenerate_seed_among(
+      generator, seed, library_of(layout).seed_per_stream ? std::min(grid.size(), samples()) : 1);
+}
+
+std::optional<u64> degenerate_seed_among(Generator generator, u64 first, u64 count) {
   if (generator != generator_of<Mrg32k3a>) return std::nullopt;
   // A component is zero when both halves of the salted seed are multiples of its modulus.
-  const u64 seeds = library_of(layout).seed_per_stream ? std::min(grid.size(), samples()) : 1;
   for (const u64 modulus : {Mrg32k3a::First::modulus, Mrg32k3a::Second::modulus}) {
     for (const u64 salted : {u64{0}, modulus, modulus << 32, modulus << 32 | modulus}) {
       const u64 degenerate = salted ^ Mrg32k3a::seed_salt;
-      if (degenerate - seed < seeds) return degenerate;
+      if (degenerate - first < count) return degenerate;
     }
   }
   return std::nullopt;
@@ -55,7 +79,9 @@ Sampling resolve(const SamplingOptions& options) {
                     options.offset.value_or(0),
                     options.grid.value_or(Grid{}),
                     options.n,
-                    options.calls.value_or(1)};
+                    options.calls.value_or(1),
+                    options.init};
+  if (options.init) check_init(options, sampling.generator);
   if (options.calls && !library.makes_arrays) {
     throw UsageError("--calls needs --layout cupy or torch; with --layout {}, raise --n instead",
                      library.name);

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "job/init.hpp"
 #include "rng/generator.hpp"
 #include "rng/lattice.hpp"
 
@@ -26,6 +27,15 @@ struct Grid {
 
 constexpr u64 max_samples = 0x7FFFFFFFFFFFFFFF;
 
+// The arguments of the kernel's own `curand_init`. A row that was only read from a file has the
+// text alone.
+struct InitOption {
+  std::string text;
+  std::shared_ptr<const Init> compiled{};
+
+  bool operator==(const InitOption& other) const { return text == other.text; }
+};
+
 // The options that choose samples, as the user gave them.
 struct SamplingOptions {
   Layout layout{};
@@ -34,6 +44,7 @@ struct SamplingOptions {
   std::optional<Generator> generator;
   std::optional<Grid> grid;
   std::optional<u64> subsequence, offset, calls;
+  std::optional<InitOption> init{};
 };
 
 // Everything that decides which samples a run draws.
@@ -44,6 +55,7 @@ struct Sampling {
   Grid grid;
   u64 n = 0;  // in one call
   u64 calls = 1;
+  std::optional<InitOption> init{};
 
   u64 samples() const { return n * calls; }
   Streams streams() const;
@@ -52,7 +64,8 @@ struct Sampling {
   // Throws a UsageError unless every stream has room for the words that its samples need.
   void check_room(u64 words_per_step, u64 turns_per_step) const;
 
-  // A seed of this run that leaves a part of the generator's state stuck at zero.
+  // A seed of this run that leaves a part of the generator's state stuck at zero. Those that
+  // --init makes are left to `survey_starts`.
   std::optional<u64> degenerate_seed() const;
 
   bool operator==(const Sampling&) const = default;
@@ -63,6 +76,9 @@ Sampling resolve(const SamplingOptions& options);
 
 // One stream, for a program that draws nothing and reads only its sample's index.
 inline Sampling indices_to(u64 end) { return {.grid = {1, 1}, .n = end}; }
+
+// The seed among so many from `first` on that leaves a part of the state stuck at zero, if any.
+std::optional<u64> degenerate_seed_among(Generator generator, u64 first, u64 count);
 
 // What is wrong with a seed that `degenerate_seed` gave.
 std::string degeneracy_of(u64 seed);

@@ -27,6 +27,20 @@ void Reader::get_bytes(std::span<std::byte> bytes) {
   at_ += bytes.size();
 }
 
+void Reader::get(Job& job) {
+  std::apply([&](auto&... member) { (get(member), ...); }, members(job));
+  job.streams.rule = job.init.get();  // what arrived is an address in another process
+}
+
+void Writer::put(const std::shared_ptr<const Init>& init) {
+  put(init != nullptr);
+  if (init != nullptr) put(init->formula);
+}
+
+void Reader::get(std::shared_ptr<const Init>& init) {
+  if (next<bool>()) init = std::make_shared<const Init>(next<InitFormula>());
+}
+
 void Writer::put(const Question& question) {
   put(std::holds_alternative<Scan>(question));
   std::visit([this](const auto& kind) { put(kind); }, question);

@@ -19,7 +19,7 @@ template <class T, class... Kinds>
 concept OneOf = (std::is_same_v<std::remove_const_t<T>, Kinds> || ...);
 
 // The members of a structure. If it gains one, the build stops here, so none can be left unsent.
-auto members(OneOf<Scan, Table, Formula, Evaluation> auto& value) {
+auto members(OneOf<Scan, Table, Formula, Evaluation, InitFormula> auto& value) {
   auto& [a, b, c] = value;
   return std::tie(a, b, c);
 }
@@ -31,9 +31,13 @@ auto members(OneOf<RunOptions> auto& value) {
   auto& [a, b, c, d, e] = value;
   return std::tie(a, b, c, d, e);
 }
-auto members(OneOf<Job, Outputs, Tally> auto& value) {
+auto members(OneOf<Outputs, Tally> auto& value) {
   auto& [a, b, c, d, e, f] = value;
   return std::tie(a, b, c, d, e, f);
+}
+auto members(OneOf<Job> auto& value) {
+  auto& [a, b, c, d, e, f, g] = value;
+  return std::tie(a, b, c, d, e, f, g);
 }
 
 template <class T>
@@ -77,6 +81,7 @@ class Writer {
     if (value) put(*value);
   }
 
+  void put(const std::shared_ptr<const Init>& init);
   void put(const Question& question);
   void put(const Graph& graph);
   void put_bytes(std::span<const std::byte> bytes);
@@ -120,6 +125,8 @@ class Reader {
     if (next<bool>()) value = next<T>();
   }
 
+  void get(Job& job);
+  void get(std::shared_ptr<const Init>& init);
   void get(Question& question);
   void get(Graph& graph);
   void get_bytes(std::span<std::byte> bytes);

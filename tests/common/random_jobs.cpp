@@ -37,6 +37,23 @@ Streams random_streams(Dice& dice, Generator generator, const Tile& tile, u64 wo
   return streams;
 }
 
+// Each argument is that of the stream without the rule, or moves with the thread in steps of some
+// size. Offsets that move by odd steps leave Philox's streams at all phases of their blocks.
+std::shared_ptr<const Init> random_init(Dice& dice) {
+  InitFormula formula;
+  Graph& graph = formula.graph;
+  const NodeId t = graph.cast(graph.leaf(Op::thread, Type::i64), Type::u64);
+  const auto moving = [&](u64 mask) {
+    const u64 step = dice.pick({0, 1, 4, dice.below(100), dice.any()});
+    return graph.apply(
+        Op::bit_and, {graph.apply(Op::multiply, {t, graph.constant(step)}), graph.constant(mask)});
+  };
+  const NodeId seed = graph.apply(Op::add, {graph.leaf(Op::variable, Type::u64), moving(~u64{0})});
+  formula.arguments = {seed, moving((u64{1} << 51) - 1), moving((u64{1} << 50) - 1)};
+  formula.divides_by_zero = graph.constant(false);
+  return std::make_shared<const Init>(std::move(formula));
+}
+
 Lattice random_lattice(Dice& dice, const Tile& tile, bool padding) {
   Lattice lattice{.streams = tile.stream_end + dice.pick({0, dice.below(100)})};
   if (padding && dice.one_in(4)) {
@@ -53,11 +70,12 @@ Lattice random_lattice(Dice& dice, const Tile& tile, bool padding) {
 std::string describe(const Case& test) {
   const auto& [job, tile] = test;
   return fmt::format(
-      "{}, seed {}{}, subsequence {}, offset {}; streams {} to {} of {}, turns {} to {}; run {}, "
+      "{}{}, seed {}{}, subsequence {}, offset {}; streams {} to {} of {}, turns {} to {}; run {}, "
       "call turns {}",
-      name(job.generator), job.streams.seed, job.streams.seed_per_stream ? " plus stream" : "",
-      job.streams.subsequence, job.streams.offset, tile.stream_begin, tile.stream_end,
-      job.lattice.streams, tile.turn_begin, tile.turn_end, job.lattice.run, job.lattice.call_turns);
+      name(job.generator), job.init ? " under a rule" : "", job.streams.seed,
+      job.streams.seed_per_stream ? " plus stream" : "", job.streams.subsequence,
+      job.streams.offset, tile.stream_begin, tile.stream_end, job.lattice.streams, tile.turn_begin,
+      tile.turn_end, job.lattice.run, job.lattice.call_turns);
 }
 
 }  // namespace
@@ -68,6 +86,11 @@ Case random_case(Dice& dice, u64 places, u64 words, u64 turns, bool padding) {
   test.job.generator = nth_generator(dice.any());
   test.job.streams = random_streams(dice, test.job.generator, test.tile, words, turns);
   test.job.lattice = random_lattice(dice, test.tile, padding);
+  if (traits_of(test.job.generator).curand_state != nullptr && dice.one_in(5)) {
+    test.job.init = random_init(dice);
+    test.job.streams.rule = test.job.init.get();
+    test.job.streams.offset = dice.pick({0, 0, dice.below(9)});
+  }
   return test;
 }
 

@@ -55,6 +55,7 @@ echo "results"
 printf '%s\n' 0.25 0.5 0.125 >k.txt
 same --gen all --n 0,5,100000007 --grid 37x33 --where 'u < 0.3f' --where 'u == 1' -q
 same --gen all --n 20000003 --table k=k.txt --where 'u < k[i % 3] && z > 0' -q
+same --gen all --n 20000003 --init 'seed + blockIdx.x, threadIdx.x, t % 7' --where 'u < 0.3f' -q
 same --layout torch --grid 7x256 --n 1000003 --calls 50 --where 'u < 1e-6f' -q
 same tally --n 20000003 --key 'w % 5000' --value 'w % 7' --format csv --fields key,count,sum,min,max
 same find --n 300000007 --where 'u < 1e-5f' --limit all --format csv

@@ -8,7 +8,8 @@ namespace {
 
 using engine::Total;
 
-std::string expected_text(const Theory& theory, const Total& total) {
+std::string expected_text(const Entry& entry, const Total& total) {
+  const Theory& theory = entry.theory;
   const std::optional<stats::Probability> chance = theory.chance();
   if (theory.kind == Theory::Kind::left_out)
     return "not worked out for so small a run; `rngcount exact` gives the odds";
@@ -18,16 +19,19 @@ std::string expected_text(const Theory& theory, const Total& total) {
   if (theory.kind == Theory::Kind::normal) odds += " for an ideal normal";
   if (theory.kind == Theory::Kind::bounded && theory.slack != 0)
     odds += fmt::format(", to within {}%", short_real(100 * theory.slack / chance->p, 1));
-  return fmt::format("{} ({}); {}", short_real(chance->p * static_cast<double>(total.done)), odds,
-                     p_value_text(*theory.p_value(total.count, total.done)));
+  const std::string text =
+      fmt::format("{} ({})", short_real(chance->p * static_cast<double>(total.done)), odds);
+  if (entry.shared_draws) return text;
+  return text + "; " + p_value_text(*theory.p_value(total.count, total.done));
 }
 
-std::string interval_text(const Total& total) {
+std::string rate_of(const Entry& entry, const Total& total) {
   const auto [low, high] = stats::clopper_pearson(total.count, total.done);
   // As many digits as tell the ends of the interval apart.
   const int digits =
       std::clamp(static_cast<int>(2 + std::log10(high / std::max(high - low, 1e-300))), 3, 15);
   const double rate = static_cast<double>(total.count) / static_cast<double>(total.done);
+  if (entry.shared_draws) return short_real(rate, digits);
   return fmt::format("{} (95% interval {} to {})", short_real(rate, digits),
                      short_real(low, digits), short_real(high, digits));
 }
@@ -40,8 +44,8 @@ void print_answer(const Entry& entry, const Total& total, const Shortfall& short
   print_line("{} held for {} of {}\n", question_text(entry.spec.where.value_or(""), entry.spec),
              grouped(total.count), quantity(total.done, unit));
   print_shortfall(entry.spec.sampling.samples(), shortfall);
-  print_detail("expected", expected_text(entry.theory, total));
-  if (total.done != 0) print_detail("rate", interval_text(total));
+  print_detail("expected", expected_text(entry, total));
+  if (total.done != 0) print_detail("rate", rate_of(entry, total));
   if (entry.theory.depends_on_fusing) print_detail("fusing", fusing_remark);
   print_detail("stream", stream_text(entry.spec.sampling));
   print_provenance(entry.ran, total.done, unit + "s");
@@ -78,6 +82,7 @@ class CountReport {
     } else if (writer_.prose()) {
       table_.print_footer(written_, shortfall);
     }
+    report_shared_draws(rows_.first(written_), writer_.prose());
     Row summary;
     summary.add("rows", written_);
     if (judge_) judge_->conclude(summary, writer_.prose());
@@ -88,6 +93,7 @@ class CountReport {
   Row row_of(const Entry& entry, const Total& total) const {
     const std::optional<stats::Probability> chance = entry.theory.chance();
     const stats::Interval rate = stats::clopper_pearson(total.count, total.done);
+    const auto if_independent = [&](Cell cell) { return entry.shared_draws ? Cell() : cell; };
     Row row;
     add_sampling(row, entry.spec.sampling);
     add_parameters(row, entry.spec);
@@ -95,10 +101,11 @@ class CountReport {
         .add("count", total.count)
         .add("probability", chance ? Cell(chance->p) : Cell())
         .add("expected", chance ? Cell(chance->p * static_cast<double>(total.done)) : Cell())
-        .add("p_value", entry.theory.p_value(total.count, total.done))
-        .add("rate_low", rate.low)
-        .add("rate_high", rate.high)
+        .add("p_value", if_independent(entry.theory.p_value(total.count, total.done)))
+        .add("rate_low", if_independent(rate.low))
+        .add("rate_high", if_independent(rate.high))
         .add("theory", chance ? Cell(name(entry.theory.kind)) : Cell());
+    add_shared_draws(row, entry);
     add_provenance(row, total.ran, total.done);
     if (judge_) judge_->add_fields(row, entry, total);
     const std::string models = library_of(entry.spec.sampling.layout).call(entry.spec.sampling);

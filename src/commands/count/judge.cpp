@@ -14,7 +14,7 @@ Judge::Judge(std::span<const Entry> entries) {
 
 Judge::Finding Judge::finding(const Entry& entry, const engine::Total& total) const {
   const std::optional<stats::Probability> chance = entry.theory.chance();
-  if (!chance) return Finding::untested;
+  if (!chance || entry.shared_draws) return Finding::untested;
   const auto flags = [&](u64 count) {
     return *entry.theory.p_value(count, total.done) < level / static_cast<double>(tests_);
   };
@@ -28,7 +28,9 @@ void Judge::add_fields(Row& row, const Entry& entry, const engine::Total& total)
   constexpr auto words = names("untested", "too-few", "ok", "flagged");
   const std::optional<stats::Probability> chance = entry.theory.chance();
   const std::optional<double> z =
-      chance ? std::optional(stats::z_score(total.count, total.done, *chance)) : std::nullopt;
+      chance && !entry.shared_draws
+          ? std::optional(stats::z_score(total.count, total.done, *chance))
+          : std::nullopt;
   const bool timed = total.done != 0 && total.ran.run_seconds > 0;
   row.add("z_score", z)
       .add("verdict", words.at(static_cast<std::size_t>(finding(entry, total))))

@@ -68,6 +68,7 @@ Row row_of(const Request& request, const Entry& entry, const Integral& integral)
     row.add("n", n).add("step", std::abs(request.to - request.from) / static_cast<double>(n));
   } else {
     add_sampling(row, spec.sampling);
+    add_shared_draws(row, entry);
   }
   add_parameters(row, spec);
   add_provenance(row.add("n_done", entry.done), entry.ran, entry.done);
@@ -113,6 +114,7 @@ Exit integrate(Session& session) {
   }
   writer.flush();
   if (!single && writer.prose()) table.print_footer(shown, shortfall);
+  report_shared_draws(std::span(rows).first(shown), writer.prose());
   return conclude(writer, {}, shortfall);
 }
 

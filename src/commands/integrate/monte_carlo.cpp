@@ -52,6 +52,8 @@ Integral by_monte_carlo(Integrand& integrand) {
   const Sampling& sampling = integrand.row.spec.sampling;
   const double width = integrand.high - integrand.low;
   integrand.program.draws = {DrawKind::word};
+  integrand.row.shared_draws =
+      integrand.session.inits.shared_draws(sampling, integrand.program.draws);
   Graph& graph = integrand.program.graph;
   const NodeId cell = graph.apply(
       Op::add, {graph.cast(graph.leaf(Op::draw, Type::u32), Type::f64), graph.constant(0.5)});
@@ -66,8 +68,10 @@ Integral by_monte_carlo(Integrand& integrand) {
   const double value = tally.sums[0].value() / static_cast<double>(done) * width;
   integrand.check_finite(value, x, sampling);
   const std::optional<double> error = standard_error(std::span(tally.sums).subspan(1), done);
-  return check_standard_error(integrand,
-                              {value, error ? std::optional(*error * width) : std::nullopt, done});
+  Integral integral = check_standard_error(
+      integrand, {value, error ? std::optional(*error * width) : std::nullopt, done});
+  if (integrand.row.shared_draws) integral.error.reset();
+  return integral;
 }
 
 }  // namespace rngcount

@@ -32,6 +32,7 @@ Accepted accept(Session& session, Entry& entry, const Sampler& sampler,
   }
   attempts.n = static_cast<u64>(enough);
   const Program& program = sampler.program;
+  entry.shared_draws = session.inits.shared_draws(attempts, program.draws);
   const auto prepare = [&](const Outputs& outputs) {
     return engine::prepare(session, entry, program, outputs, attempts,
                            {.samples = static_cast<u64>(likely), .chance = sampler.acceptance});
@@ -161,6 +162,12 @@ Exit sample(Session& session) {
   std::function<void(u64)> take;
   if (request.list) take = [&](u64 index) { rows.write_draw(index); };
   const auto [counts, samples, attempts] = accept(session, entry, sampler, take);
+  if (entry.shared_draws) {
+    // It was surveyed for more attempts than it needed, and those that it made may share nothing.
+    Sampling made = sampling;
+    made.n = attempts;
+    entry.shared_draws = session.inits.shared_draws(made, sampler.program.draws);
+  }
 
   std::vector<double> expected;
   const auto most = static_cast<double>(std::max<u64>(std::ranges::max(counts), 1));
@@ -186,7 +193,10 @@ Exit sample(Session& session) {
                  fmt::format("{} of {} attempts, a rate of {} ({} expected)", grouped(samples),
                              grouped(attempts), short_real(rate), short_real(sampler.acceptance)));
   }
-  report_chi_square(stats::chi_square(counts, expected), summary, writer.prose());
+  report_chi_square(entry.shared_draws ? std::nullopt : stats::chi_square(counts, expected),
+                    summary, writer.prose());
+  add_shared_draws(summary, entry);
+  report_shared_draws({&entry, 1}, writer.prose());
   return conclude(writer, summary, shortfall, entry, samples, "samples");
 }
 

@@ -16,6 +16,7 @@ std::optional<double> mean_of(const Group& group) {
 }
 
 std::optional<double> error_of_mean(const Entry& entry, const Group& all) {
+  if (entry.shared_draws) return std::nullopt;
   const u64 numbers = all.count - all.nans;
   if (numbers > 1 && all.min == all.max && std::isfinite(all.min)) return 0;
   return standard_error(entry.state.tally.sums, numbers);
@@ -50,7 +51,7 @@ Expectation expectation_of(const Entry& entry) {
   // The samples that --where left out are one more cell.
   observed.push_back(left);
   expected.push_back(static_cast<double>(theory.of - theory.words) * per_word);
-  expectation.test = stats::chi_square(observed, expected);
+  if (!entry.shared_draws) expectation.test = stats::chi_square(observed, expected);
   return expectation;
 }
 
@@ -87,6 +88,7 @@ Row row_for(const Entry& entry, bool swept, const std::optional<stats::ChiSquare
   Row row = group_fields(entry);
   add_sampling(row, entry.spec.sampling);
   add_parameters(row.add("n_done", entry.done), entry.spec);
+  add_shared_draws(row, entry);
   if (swept) {
     report_chi_square(test, row, false);
     add_provenance(row, entry.ran, entry.done);
@@ -212,6 +214,7 @@ Exit report_one(Writer& writer, const Request& request, const Entry& entry,
     summary.add("sum", total.sum.value()).add("mean", mean_of(total)).add("nans", total.nans);
   if (writer.prose()) print_totals(entry, total, shortfall);
   report_chi_square(expectation.test, summary, writer.prose());
+  report_shared_draws({&entry, 1}, writer.prose());
   return conclude(writer, summary, shortfall, entry, entry.done, "draws");
 }
 
@@ -232,6 +235,7 @@ Exit report_tallies(const Request& request, std::span<const Entry> rows,
   }
   writer.flush();
   if (writer.prose()) table.print_footer(shown, shortfall);
+  report_shared_draws(rows.first(shown), writer.prose());
   return table.status(conclude(writer, Row{}.add("rows", shown), shortfall));
 }
 

@@ -14,7 +14,7 @@ class LaneSource<Philox> final : public WordSource {
   }
 
   static SourceCosts costs(const Job& job) {
-    const double word = job.streams.seed_per_stream ? 0.465 : 0.31;
+    const double word = job.streams.is_regular() ? 0.31 : 0.465;
     return {.word = word,
             .rare_word = word,
             .jump = 0.4,
@@ -29,22 +29,17 @@ class LaneSource<Philox> final : public WordSource {
     const Streams streams = streams_;
     const u64 words = words_per_step_;
     const u64 position = streams.offset + chunk.first_step * words;
-    const u64 subsequence = streams.subsequence_of(chunk.first_stream);
+    const u64 subsequence = streams.start_without_rule(chunk.first_stream).subsequence;
     const u64 last_block = position / 4 + chunk.segments * chunk.length * words / 4 + 1;
     lanes_ = chunk.padded_lanes();
     blocks_done_ = 0;
     subsequence_high_ = high_half(subsequence);
+    if (streams.rule != nullptr) return start_by_rule(chunk);
     if (streams.seed_per_stream || high_half(position / 4) != high_half(last_block) ||
         high_half(subsequence + chunk.width - 1) != subsequence_high_) {
       sharing_ = Sharing::nothing;
       chunk.for_each_lane(chunk.lanes(), 0, [&](std::size_t lane, Place at) HWY_ATTR {
-        const u64 block = (streams.offset + at.turn * words) / 4;
-        block_low_.word[lane] = low_half(block);
-        block_high_.word[lane] = high_half(block);
-        stream_[0].word[lane] = low_half(streams.subsequence_of(at.stream));
-        stream_[1].word[lane] = high_half(streams.subsequence_of(at.stream));
-        stream_[2].word[lane] = low_half(streams.seed_of(at.stream));
-        stream_[3].word[lane] = high_half(streams.seed_of(at.stream));
+        set_lane(lane, streams.start_without_rule(at.stream), at.turn * words);
       });
     } else {
       const bool level = chunk.segments == 1 || chunk.width % lane_group == 0;
@@ -65,6 +60,7 @@ class LaneSource<Philox> final : public WordSource {
   }
 
   u32 generate(LaneWords* slices) override {
+    if (sharing_ == Sharing::not_even_phase) return realigned_blocks(slices);
     const u32 top = sharing_ == Sharing::both_terms ? shared_blocks<Sharing::both_terms>(slices)
                     : sharing_ == Sharing::stream_terms
                         ? shared_blocks<Sharing::stream_terms>(slices)
@@ -76,7 +72,55 @@ class LaneSource<Philox> final : public WordSource {
  private:
   // Stream terms can be shared if the chunk has one seed, and no counter carries into its high
   // half. Block terms can be shared if, besides, all lanes of a group are at the same block.
-  enum class Sharing { nothing, stream_terms, both_terms };
+  // Under a rule, the lanes may even start at different words of their blocks.
+  enum class Sharing { not_even_phase, nothing, stream_terms, both_terms };
+
+  HWY_INLINE void set_lane(std::size_t lane, const Start& start, u64 word) {
+    const u64 block = (start.offset + word) / 4;
+    block_low_.word[lane] = low_half(block);
+    block_high_.word[lane] = high_half(block);
+    stream_[0].word[lane] = low_half(start.subsequence);
+    stream_[1].word[lane] = high_half(start.subsequence);
+    stream_[2].word[lane] = low_half(start.seed);
+    stream_[3].word[lane] = high_half(start.seed);
+  }
+
+  std::size_t start_by_rule(const Chunk& chunk) {
+    Start starts[max_lanes];
+    streams_.list_starts(chunk.first_stream, chunk.width, starts);
+    sharing_ = Sharing::nothing;
+    chunk.for_each_lane(chunk.lanes(), 0, [&](std::size_t lane, Place at) HWY_ATTR {
+      const Start& start = starts[at.stream - chunk.first_stream];
+      set_lane(lane, start, at.turn * words_per_step_);
+      phases_.word[lane] = low_half(start.offset + at.turn * words_per_step_) % 4;
+      if (phases_.word[lane] != phases_.word[0]) sharing_ = Sharing::not_even_phase;
+    });
+    if (sharing_ == Sharing::nothing) return phases_.word[0];
+    held_top_ = blocks<Sharing::nothing, false>(held_);
+    ++blocks_done_;
+    return 0;
+  }
+
+  // A lane's four words are the rest of the block that it holds, and then the start of the next.
+  u32 realigned_blocks(LaneWords* slices) {
+    const u32 top = blocks<Sharing::nothing, false>(slices);
+    ++blocks_done_;
+    for (std::size_t lane = 0; lane < lanes_; lane += word_lanes) {
+      Words words[8];
+      for (int k = 0; k < 4; ++k) {
+        words[k] = load(held_[k].word + lane);
+        words[4 + k] = load(slices[k].word + lane);
+        store(words[4 + k], held_[k].word + lane);
+      }
+      for (const u32 shift : {2U, 1U}) {
+        const auto moves = hn::TestBit(load(phases_.word + lane), splat(shift));
+        for (u32 k = 0; k < 3 + shift; ++k)
+          words[k] = hn::IfThenElse(moves, words[k + shift], words[k]);
+      }
+      for (int k = 0; k < 4; ++k) store(words[k], slices[k].word + lane);
+    }
+    return std::max(top, std::exchange(held_top_, top));
+  }
 
   // x and y are held crossed. Each round crosses both products, and swaps the pairs to match.
   struct Counter {
@@ -155,6 +199,8 @@ class LaneSource<Philox> final : public WordSource {
 
   LaneWords stream_[4]{};  // the three stream terms, or the halves of the subsequence and the seed
   LaneWords block_low_{}, block_high_{};
+  LaneWords phases_{}, held_[4]{};  // for Sharing::not_even_phase
+  u32 held_top_ = 0;
   Streams streams_;
   u64 words_per_step_;
   u32 keys_[Philox::rounds][2];

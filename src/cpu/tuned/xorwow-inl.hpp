@@ -82,6 +82,6 @@ class LaneSource<Xorwow> final : public SteppedSource<XorwowStates, 5> {
  private:
   // Bit-slicing needs all streams to share their Weyl term, and most lanes to be in use.
   static bool can_slice(const Streams& streams, u64 width) {
-    return !streams.seed_per_stream && width > max_lanes / 2;
+    return streams.is_regular() && width > max_lanes / 2;
   }
 };

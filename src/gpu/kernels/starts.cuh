@@ -5,6 +5,7 @@
 
 #include "gpu/generator_kernels.hpp"
 #include "gpu/kernels/common.cuh"
+#include "rng/skip_ahead.hpp"
 
 namespace rngcount::gpu {
 
@@ -32,6 +33,24 @@ __global__ void seed(const __grid_constant__ SeedArguments<G> args) {
   if (k >= args.count) return;
   const G state = G::seeded(args.first_seed + k);
   args.states[k] = args.skips ? args.jump(state) : state;
+}
+
+template <class G>
+struct RuleArguments {
+  G* states;
+  Streams streams;
+  Tile tile;
+  const DigitJumps<G>* jumps;
+  typename G::Jump onward;
+};
+
+// Makes the state at the start of each stream of the tile, and moves it on by `onward`.
+template <class G>
+__global__ void seed_by_rule(const __grid_constant__ RuleArguments<G> args) {
+  const u32 k = thread_id();
+  if (k >= args.tile.width()) return;
+  args.states[k] =
+      args.onward(args.jumps->state_at(args.streams.start_of(args.tile.stream_begin + k)));
 }
 
 template <class G>
@@ -67,18 +86,41 @@ void spread_states(G* states, u64 filled, u64 count, typename G::Jump jump, cuda
   }
 }
 
+// Each of these two makes the states of the first segment, `word` words past the streams' starts,
+// in memory that has room for all lanes.
 template <class G>
-void make_states(Lanes& lanes, u32 step_words, Buffer& memory, cudaStream_t stream) {
+G* states_in_order(const Lanes& lanes, u64 word, Buffer& memory, cudaStream_t stream) {
   G* const states = memory.reserve<G>(lanes.count);
   const Streams& streams = lanes.streams;
   const u64 first = lanes.tile.stream_begin;
-  const u64 word = lanes.first_step * step_words;
   const u32 seeded = streams.seed_per_stream ? lanes.width : 1;
-  const bool skips = streams.subsequence_of(first) != 0 || streams.offset + word != 0;
+  const bool skips = streams.subsequence_of(first) != 0 || streams.offset_of(first) + word != 0;
   launch_setup(seed<G>, seeded, stream,
                SeedArguments<G>{states, seeded, streams.seed_of(first), skips,
                                 skip_to<G>(streams, first, word)});
   spread_states(states, seeded, lanes.width, skip_subsequences<G>(1), stream);
+  return states;
+}
+
+template <class G>
+G* states_by_rule(const Lanes& lanes, u64 word, Buffer& memory, cudaStream_t stream) {
+  using Jumps = DigitJumps<G>;
+  static_assert(sizeof(Jumps) % alignof(G) == 0, "the states follow the jumps in one buffer");
+  auto* const jumps = static_cast<Jumps*>(
+      static_cast<void*>(memory.reserve<char>(sizeof(Jumps) + sizeof(G) * lanes.count)));
+  G* const states = static_cast<G*>(static_cast<void*>(jumps + 1));
+  check(cudaMemcpyAsync(jumps, &Jumps::shared(), sizeof(Jumps), cudaMemcpyHostToDevice, stream),
+        "copying to the device");
+  launch_setup(seed_by_rule<G>, lanes.width, stream,
+               RuleArguments<G>{states, lanes.streams, lanes.tile, jumps, skip_words<G>(word)});
+  return states;
+}
+
+template <class G>
+void make_states(Lanes& lanes, u32 step_words, Buffer& memory, cudaStream_t stream) {
+  const u64 word = lanes.first_step * step_words;
+  G* const states = lanes.streams.rule != nullptr ? states_by_rule<G>(lanes, word, memory, stream)
+                                                  : states_in_order<G>(lanes, word, memory, stream);
   spread_states(states, lanes.width, lanes.count,
                 skip_words<G>(u64{lanes.segment_steps} * step_words), stream);
   lanes.starts = states;

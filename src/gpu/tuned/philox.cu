@@ -47,7 +47,7 @@ void set_keys_and_terms(Lanes& lanes, u32 step_words, Buffer& memory, cudaStream
 // subsequence, and pays only if there are many of them.
 bool shares_terms(const KernelQuery& query) {
   const u64 until_carry = (u64{1} << 32) - low_half(query.streams.subsequence);
-  return !query.streams.seed_per_stream && query.stream_count >= 64 &&
+  return query.streams.is_regular() && query.stream_count >= 64 &&
          query.stream_count <= until_carry;
 }
 
@@ -60,7 +60,7 @@ GeneratorKernels philox_kernels(const KernelQuery& query) {
                      ? word_kernels<PhiloxSources<SharedBlockTerms<Fp64>>>(header, with_terms)
                      : word_kernels<PhiloxSources<OwnBlockTerms>>(header, {});
   kernels.block_words = 4;
-  if (query.streams.seed_per_stream) return kernels;
+  if (!query.streams.is_regular()) return kernels;
 
   LaunchShape shape{{set_keys}};
   shape.thread_lanes = PhiloxFilterShape::streams;

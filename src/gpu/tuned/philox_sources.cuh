@@ -11,6 +11,8 @@ namespace rngcount::gpu {
 template <bool Fp64>
 class SharedBlockTerms {
  public:
+  static constexpr bool takes_rules = false;
+
   RNGCOUNT_DEVICE SharedBlockTerms(const Lanes& lanes, u64, u64) : lanes_(lanes) {
     make_pads(pads_);
   }
@@ -31,6 +33,8 @@ class SharedBlockTerms {
 // Philox, for any streams.
 class OwnBlockTerms {
  public:
+  static constexpr bool takes_rules = true;
+
   RNGCOUNT_DEVICE OwnBlockTerms(const Lanes&, u64 seed, u64 subsequence)
       : seed_(seed), subsequence_high_(high_half(subsequence)) {
 #pragma unroll
@@ -68,7 +72,8 @@ struct PhiloxCursor {
 };
 
 // A group starts `Phase` words into a block. That is 0 unless the offset keeps every step from
-// starting on a block, which can happen only where a step has an even number of words.
+// starting on a block, which can happen only where a step has an even number of words. A lane whose
+// own offset gives it another phase takes single steps.
 template <class BlockTerms, int Words, int Phase, int Wanted>
 class PhiloxSource {
  public:
@@ -76,9 +81,9 @@ class PhiloxSource {
   static constexpr int words = Words, group_steps = group_steps_for(Words, 4, Wanted);
 
   RNGCOUNT_DEVICE PhiloxSource(const Lanes& lanes, u32 lane)
-      : cursor_{lanes.streams.seed_of(lanes.stream(lane)),
-                lanes.streams.subsequence_of(lanes.stream(lane)), lanes.streams.offset},
-        blocks_(lanes, cursor_.seed, cursor_.subsequence) {}
+      : PhiloxSource(lanes, BlockTerms::takes_rules
+                                ? lanes.streams.start_of(lanes.stream(lane))
+                                : lanes.streams.start_without_rule(lanes.stream(lane))) {}
 
   RNGCOUNT_DEVICE u32 groups_ahead(u64 step, u32 wanted) {
     const u64 position = cursor_.offset + step * Words;
@@ -115,6 +120,10 @@ class PhiloxSource {
 
  private:
   static constexpr int blocks = group_steps * Words / 4;
+
+  RNGCOUNT_DEVICE PhiloxSource(const Lanes& lanes, Start start)
+      : cursor_{start.seed, start.subsequence, start.offset},
+        blocks_(lanes, start.seed, start.subsequence) {}
 
   PhiloxCursor cursor_;
   BlockTerms blocks_;

@@ -9,7 +9,7 @@ namespace rngcount::gpu {
 GeneratorKernels choose_kernels(Xorwow, const KernelQuery& query) {
   LaneSetup setup = state_setup<Xorwow>();
   auto kernels = word_kernels<SteppedSources<PlainStepper<Xorwow>, 5, 30>>("rng/xorwow.hpp", setup);
-  if (query.streams.seed_per_stream) return kernels;
+  if (!query.streams.is_regular()) return kernels;
 
   const Symbol one = symbol(xorwow_filter<true>);
   const Symbol many = symbol(xorwow_filter<false>);

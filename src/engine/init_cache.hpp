@@ -1,0 +1,32 @@
+// The work that --init needs before a run, done once for the rows that have it in common.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "library/start_survey.hpp"
+
+namespace rngcount::engine {
+
+class InitCache {
+ public:
+  // The text must be the same in every call.
+  InitOption compiled(const std::string& text, Grid grid);
+
+  // Surveys the starts of samples that make these draws, if they have an --init. It warns of a
+  // degenerate seed, and of a survey that is not complete.
+  std::optional<SharedDraws> shared_draws(const Sampling& sampling,
+                                          std::span<const DrawKind> draws);
+
+ private:
+  void warn_once(const std::string& text);
+
+  // The generator, the seed, the compiled text, the samples, and the words and turns of a step.
+  using SurveyKey = std::tuple<Generator, u64, const Init*, u64, u32, u32>;
+
+  std::map<std::pair<u64, u64>, std::shared_ptr<const Init>> by_grid_;
+  std::map<SurveyKey, std::optional<SharedDraws>> surveyed_;
+  std::set<std::string> warnings_;
+};
+
+}  // namespace rngcount::engine
