@@ -122,6 +122,8 @@ void check_conflicts(const Arguments& arguments, const Request& request) {
     require(request.sizes.empty(),
             "--n asks how likely --where is to hold in a run, and none is given; add --where");
   }
+  require(!request.probability || request.wheres.size() == 1,
+          "--probability is the chance of one event; give --where once");
   require(request.command != Command::tally || request.key || request.value,
           "tally needs --key, --value or both: rngcount tally --key '(int)(u * 10)'");
   require(request.command != Command::exact || !request.calls || !request.sizes.empty(),

@@ -41,6 +41,8 @@ std::vector<OptionSpec> option_table() {
     {question, "--where", "EXPR", {compare}, {compare},
      "Compare on this event instead of the standard edge values."},
     {question, "--where", "EXPR", {tally}, {tally}, "Tally only the samples for which this holds."},
+    {question, "--probability", "P", {count, compare}, none,
+     "Test the counts against this chance of --where, in place of any theory."},
     {question, "--key", "EXPR", {tally}, none,
      "The integer to group by. Without it there is one group."},
     {question, "--value", "EXPR", {draw, find}, none, "The value to print (default u)."},
@@ -126,8 +128,12 @@ std::vector<OptionSpec> option_table() {
      "Exit with status 1 unless every row has K words. For 0, that must be proved."},
     {output, "--expect-below", "P", {exact}, none,
      "Exit with status 1 unless every row's chance is proved to be below P."},
-    {output, "--expect", "K", {count, merge}, none,
+    {output, "--expect", "K", {count}, none,
      "Exit with status 1 unless every row is complete and equals K."},
+    {output, "--expect", "ok", {compare}, none, "Exit with status 1 if a row is flagged.", {"ok"}},
+    {output, "--expect", "K", {merge}, none,
+     "Exit with status 1 unless every row is complete and equals K. For the files of compare, ok "
+     "asks that no row be flagged.", {"ok"}},
     {output, "--help", "", all, none, "Print help and exit.", {}, "-h"},
     {output, "--version", "", all, none, "Print the version and exit."},
   };

@@ -122,6 +122,26 @@ void read_integral(const Arguments& arguments, Request& request) {
   }
 }
 
+void read_expectations(const Arguments& arguments, Request& request) {
+  if (const auto expect = arguments.one("--expect")) {
+    const bool compares = request.command == Command::compare;
+    request.expect_ok = expect->is("ok") && (compares || request.command == Command::merge);
+    if (compares && !request.expect_ok)
+      expect->refuse("compare takes only ok; to check a number of hits, use count");
+    if (!request.expect_ok) request.expect = whole_of(arguments, "--expect");
+  }
+  if (const auto below = arguments.one("--expect-below")) {
+    request.expect_below = read_real(*below);
+    if (*request.expect_below <= 0 || *request.expect_below > 1)
+      below->refuse("give a chance above 0, such as 1e-12; for none at all, use --expect 0");
+  }
+  if (const auto chance = arguments.one("--probability")) {
+    request.probability = read_real(*chance);
+    if (*request.probability < 0 || *request.probability > 1)
+      chance->refuse("give a chance from 0 to 1, such as 0.25");
+  }
+}
+
 Request read_request(const Arguments& arguments) {
   Request request;
   request.command = arguments.command;
@@ -139,13 +159,8 @@ Request read_request(const Arguments& arguments) {
   request.column = text_of(arguments, "--column");
   request.flags.fmad = !arguments.has("--no-fmad");
 
-  request.expect = whole_of(arguments, "--expect");
+  read_expectations(arguments, request);
   request.effort = whole_of(arguments, "--effort", {1, max_samples});
-  if (const auto below = arguments.one("--expect-below")) {
-    request.expect_below = read_real(*below);
-    if (*request.expect_below <= 0 || *request.expect_below > 1)
-      below->refuse("give a chance above 0, such as 1e-12; for none at all, use --expect 0");
-  }
   if (const auto limit = arguments.one("--limit")) {
     request.limit =
         limit->is("all") ? std::nullopt : whole_of(arguments, "--limit", {1, max_samples});

@@ -31,8 +31,9 @@ CommandTopic topic_of(Command command) {
     case Command::compare:
       return {"",
               "set the generators side by side on edge values",
-              "Counts the usual edge values, or --where, on each generator, beside what theory "
-              "expects. The verdict allows for the number of tests.",
+              "Shows what each generator can return. Then counts the usual edge values, or "
+              "--where, on each, and tests the counts against theory or, if there is none, against "
+              "each other. The verdict allows for the number of tests.",
               {{"The standard edge values", "compare --n 1e9"},
                {"Is seeding with seed + id safe?",
                 "compare --layout seed-plus-id --grid 4096x256 --n 2^20 --offset 1 "

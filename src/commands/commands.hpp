@@ -23,8 +23,10 @@ Exit merge(Session& session);
 Exit devices(Session& session);
 
 // These print rows that `merge` has read, as the command that stored them would.
-Exit report_counts(const Request& request, std::span<const Entry> rows, bool judged,
+Exit report_counts(const Request& request, std::span<const Entry> rows,
                    const engine::Shortfall& shortfall);
+Exit report_comparison(const Request& request, std::span<const Entry> rows,
+                       const engine::Shortfall& shortfall);
 Exit report_tallies(const Request& request, std::span<const Entry> rows,
                     const engine::Shortfall& shortfall);
 

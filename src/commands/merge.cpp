@@ -27,8 +27,13 @@ Exit merge(Session& session) {
   std::ranges::for_each(rows, migrate_theory);
   const engine::Shortfall shortfall{merged.missing, merged.missing.empty() ? Exit::done : Exit::no};
   const std::optional<Command> command = named<Command>(merged.saved.command);
-  if (command != Command::tally)
-    return report_counts(request, rows, command == Command::compare, shortfall);
+  if (command == Command::compare) return report_comparison(request, rows, shortfall);
+  if (request.expect_ok) {
+    throw UsageError(
+        "--expect ok checks the verdicts of compare, and these files hold a {}; drop it",
+        merged.saved.command);
+  }
+  if (command == Command::count) return report_counts(request, rows, shortfall);
   if (request.expect)
     throw UsageError("--expect checks a count, and these files hold a tally; drop it");
   return report_tallies(request, rows, shortfall);

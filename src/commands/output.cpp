@@ -36,18 +36,18 @@ void add_sampling(Row& row, const Sampling& sampling) {
 }
 
 std::string define_field(const std::string& name) {
-  constexpr auto fields =
-      names("backend", "bits", "chi_square", "degrees", "remark", "answer", "depends_on",
-            "depends_on_fusing", "witness", "words_least", "words_most", "probability_low",
-            "probability_high", "non_finite_least", "non_finite_most", "non_finite_low",
-            "non_finite_high", "call", "calls", "chance_of_any", "count", "deviation", "device",
-            "element", "error", "evaluations", "expected", "expression", "fmad", "from", "gen",
-            "grid", "index", "infinite", "kernel", "key", "key_expression", "layout", "line",
-            "math", "max", "mean", "method", "min", "models", "n", "n_done", "nans", "non_finite",
-            "of", "offset", "p_value", "probability", "ranges", "rate_high", "rate_low",
-            "run_seconds", "samples_per_second", "seed", "setup_seconds", "skip", "speed",
-            "standard_error", "step", "subsequence", "sum", "theory", "thread", "to", "init",
-            "shared_draws", "unfused_words", "value", "verdict", "where", "words", "z_score");
+  constexpr auto fields = names(
+      "backend", "bits", "chi_square", "degrees", "remark", "answer", "depends_on",
+      "depends_on_fusing", "witness", "words_least", "words_most", "probability_low",
+      "probability_high", "non_finite_least", "non_finite_most", "non_finite_low",
+      "non_finite_high", "call", "calls", "chance_of_any", "count", "deviation", "device",
+      "element", "error", "evaluations", "expected", "expression", "fmad", "from", "gen", "grid",
+      "index", "infinite", "kernel", "key", "key_expression", "layout", "line", "math", "max",
+      "mean", "method", "min", "models", "n", "n_done", "nans", "non_finite", "of", "offset",
+      "p_value", "probability", "ranges", "rate_high", "rate_low", "run_seconds",
+      "samples_per_second", "seed", "setup_seconds", "skip", "speed", "standard_error", "step",
+      "subsequence", "sum", "theory", "thread", "to", "init", "shared_draws", "against",
+      "unfused_words", "value", "verdict", "where", "words", "z_score");
   return std::ranges::count(fields, name) != 0 ? "D_" + name : name;
 }
 
@@ -87,13 +87,16 @@ std::string question_text(const std::string& expression, const RowSpec& spec) {
   return printable(text + (spec.flags.fmad ? "" : " (unfused)"));
 }
 
+std::string power_text(u64 number) {
+  return std::has_single_bit(number) ? fmt::format("2^{}", std::countr_zero(number))
+                                     : grouped(number);
+}
+
 std::string odds_text(u64 words, u64 of) {
-  const std::string all =
-      std::has_single_bit(of) ? fmt::format("2^{}", std::countr_zero(of)) : grouped(of);
   const std::string odds =
       words == 0 ? "" : ", " + one_in(static_cast<double>(words) / static_cast<double>(of));
-  return fmt::format("{} of {} {}{}", grouped(words), all, of > u64{1} << 32 ? "values" : "words",
-                     odds);
+  return fmt::format("{} of {} {}{}", grouped(words), power_text(of),
+                     of > u64{1} << 32 ? "values" : "words", odds);
 }
 
 std::string stream_text(const Sampling& sampling) {

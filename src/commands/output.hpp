@@ -33,6 +33,9 @@ constexpr std::string_view fusing_remark =
     "the hits may depend on which products the compiler fuses; fmaf(), __fmul_rn() or --no-fmad "
     "pins that";
 
+// "2^32" for a power of two, and otherwise "4,294,967,087".
+std::string power_text(u64 number);
+
 // "128 of 2^32 words, 1 in 33,554,432". It says nothing of the odds of no words, since "never"
 // needs a proof.
 std::string odds_text(u64 words, u64 of);

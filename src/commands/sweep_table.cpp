@@ -13,6 +13,7 @@ constexpr std::size_t most_partial_rows = 4;
 std::string theory_remark(Theory::Kind kind) {
   if (kind == Theory::Kind::normal) return "for a normal draw, what an ideal normal would give";
   if (kind == Theory::Kind::bounded) return "for several draws, from proved bounds";
+  if (kind == Theory::Kind::given) return "from --probability";
   return kind == Theory::Kind::left_out ? "where so small a run leaves it out, see `rngcount exact`"
                                         : "";
 }

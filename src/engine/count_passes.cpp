@@ -164,6 +164,10 @@ class Passes {
     for (const std::size_t row : chain) {
       if (rows_[row].theory.kind != Theory::Kind::exact || analysis.is_complete())
         rows_[row].theory = analysis.theory;
+      if (const auto given = session_.request.probability)
+        rows_[row].theory = {.kind = Theory::Kind::given,
+                             .ideal = *given,
+                             .depends_on_fusing = analysis.theory.depends_on_fusing};
     }
     return pass_of(chain, analysis);
   }

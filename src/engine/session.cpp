@@ -211,10 +211,11 @@ void Session::begin_work(const SweepOptions& options, std::span<const Entry> row
 bool Session::shows_theory() const {
   constexpr auto fields =
       names("probability", "expected", "p_value", "theory", "z_score", "verdict", "deviation",
-            "depends_on_fusing", "chi_square", "degrees");
+            "depends_on_fusing", "chi_square", "degrees", "against");
   const OutputOptions& output = request.output;
   const bool in_summary = output.format == Format::json && request.command != Command::count;
-  return request.run.checkpoint || in_summary || (output.fields.empty() && !output.quiet) ||
+  return request.run.checkpoint || request.expect_ok || in_summary ||
+         (output.fields.empty() && !output.quiet) ||
          std::ranges::any_of(output.fields,
                              [&](const auto& field) { return is_one_of(field, fields); });
 }

@@ -44,6 +44,23 @@ std::string key_text(std::string_view name, bool first) {
   return key + ':';
 }
 
+void append_object(std::string& out, const Row& row) {
+  out += '{';
+  for (const auto& [name, cell] : row.cells) {
+    out += key_text(name, out.ends_with('{'));
+    append_value(out, cell);
+  }
+  for (const Row::Table& table : row.tables) {
+    out += key_text(table.name, out.ends_with('{')) + '[';
+    for (const Row& each : table.rows) {
+      out += out.ends_with('[') ? "\n" : ",\n";
+      append_object(out, each);
+    }
+    out += "\n]";
+  }
+  out += '}';
+}
+
 class JsonEncoder final : public Encoder {
  public:
   JsonEncoder(std::string_view command, const Names& columns)
@@ -67,12 +84,9 @@ class JsonEncoder final : public Encoder {
 
   void finish(const Row& summary) override {
     if (any_rows_) text_ += '\n';
-    text_ += R"(],"summary":{)";
-    for (const auto& [name, cell] : summary.cells) {
-      text_ += key_text(name, &name == &summary.cells.front().first);
-      append_value(text_, cell);
-    }
-    print(text_ + "}}\n");
+    text_ += R"(],"summary":)";
+    append_object(text_, summary);
+    print(text_ + "}\n");
   }
 
  private:

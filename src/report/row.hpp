@@ -46,6 +46,13 @@ struct Cell {
 struct Row {
   std::vector<std::pair<std::string, Cell>> cells;
 
+  // A summary may also hold tables, after its cells.
+  struct Table {
+    std::string name;
+    std::vector<Row> rows;
+  };
+  std::vector<Table> tables{};
+
   Row& add(std::string_view name, Cell cell) {
     cells.emplace_back(name, std::move(cell));
     return *this;

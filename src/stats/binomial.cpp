@@ -77,7 +77,41 @@ double rate_with_tail(u64 count, u64 n, double level, Interval bracket) {
   return (low + high) / 2;
 }
 
+// The smaller of P(X <= x) and P(X >= x), where X is the number of `hits` that fall among `first`
+// trials and not among `second` others. It adds terms outwards from the mode, relative to the term
+// there, for as long as a double could show them.
+Real smaller_hypergeometric_tail(Real x, Real hits, Real first, Real second) {
+  const Real mode = std::floor((hits + 1) * (first + 1) / (first + second + 2));
+  Real below = 0, at = 0, above = 0;
+  const auto add = [&](Real k, Real term) { (k < x ? below : k > x ? above : at) += term; };
+  add(mode, 1);
+  for (const Real step : {-1, 1}) {
+    Real term = 1;
+    for (Real k = mode; term > 1e-330L; k += step) {
+      term *= step > 0 ? (hits - k) * (first - k) / ((k + 1) * (second - hits + k + 1))
+                       : k * (second - hits + k) / ((hits - k + 1) * (first - k + 1));
+      add(k + step, term);
+    }
+  }
+  return (std::min(below, above) + at) / (below + at + above);
+}
+
 }  // namespace
+
+TwoCountTest two_count_test(Count first, Count second) {
+  // Past this variance the sum would be long, and the distribution is all but normal.
+  constexpr Real normal_from = 1e6;
+  const auto x = static_cast<Real>(first.hits), hits = x + static_cast<Real>(second.hits);
+  const auto a = static_cast<Real>(first.n), b = static_cast<Real>(second.n), n = a + b;
+  if (a == 0 || b == 0 || hits == 0 || hits == n) return {};
+  const Real variance = hits * (n - hits) * a * b / (n * n * (n - 1));
+  const Real excess = x - hits * (a / n);
+  const Real twice_the_tail = variance < normal_from
+                                  ? 2 * smaller_hypergeometric_tail(x, hits, a, b)
+                                  : std::erfc((std::abs(excess) - 0.5L) / std::sqrt(2 * variance));
+  return {static_cast<double>(std::min<Real>(twice_the_tail, 1)),
+          static_cast<double>(excess / std::sqrt(variance))};
+}
 
 double binomial_p_value(u64 count, u64 n, Probability p) {
   const double at_least = binomial_at_least(count, n, p);

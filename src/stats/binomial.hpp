@@ -29,6 +29,18 @@ struct Interval {
 // Twice the smaller of P(X <= count) and P(X >= count), at most 1.
 double binomial_p_value(u64 count, u64 n, Probability p);
 
+struct Count {
+  u64 hits = 0, n = 0;
+};
+
+// Fisher's test of whether two counts have one rate: twice the smaller tail of the first, given
+// their sum. The z score is that of the first count, given the same.
+struct TwoCountTest {
+  double p_value = 1;
+  double z_score = 0;
+};
+TwoCountTest two_count_test(Count first, Count second);
+
 // The 95% Clopper-Pearson interval of the rate; [0, 1] when n is 0.
 Interval clopper_pearson(u64 count, u64 n);
 

@@ -17,6 +17,7 @@ struct Theory {
     exact,     // `words` of `of` equally likely outputs
     normal,    // `ideal`, for an ideal normal draw
     bounded,   // `ideal` is the middle of proved bounds; a tally has `keys` instead
+    given,     // `ideal`, as --probability says
   };
   struct KeyWords {
     i64 key = 0;
@@ -33,7 +34,7 @@ struct Theory {
 
   std::optional<stats::Probability> chance() const {
     if (kind == Kind::exact) return stats::Probability::from_fraction(words, of);
-    if (kind == Kind::normal || kind == Kind::bounded)
+    if (kind == Kind::normal || kind == Kind::bounded || kind == Kind::given)
       return stats::Probability::from_double(ideal);
     return std::nullopt;
   }
@@ -48,7 +49,7 @@ struct Theory {
   }
 };
 constexpr auto names_of(Theory::Kind) {
-  return names("unknown", "left-out", "exact", "normal", "bounds");
+  return names("unknown", "left-out", "exact", "normal", "bounds", "given");
 }
 
 }  // namespace rngcount

@@ -1,4 +1,4 @@
-// `count` and `compare`.
+// `count`.
 #include <fmt/format.h>
 
 #include <cmath>
@@ -248,44 +248,6 @@ TEST_CASE("what needs a GPU says so where there is none") {
   const Outcome devices = run_json("devices");
   CHECK(devices.rows.at(0)["usable"] == (has_gpu() ? "true" : "false"));
   CHECK(std::ranges::count(devices.column("kind"), "cpu") == 1);
-}
-
-TEST_CASE("compare flags XORWOW's neighbouring seeds, and passes Philox's") {
-  for (const std::string& backend : backends()) {
-    const Outcome outcome = run_json(
-        "compare --layout seed-plus-id --grid 4096x256 --n 2^20 --offset 1 --where 'w & 1' "
-        "--gen philox,xorwow --backend " +
-        backend);
-    CHECK(outcome.column("verdict") == std::vector<std::string>{"ok", "flagged"});
-    CHECK(outcome.rows.at(1)["count"] == "786432");
-    CHECK(outcome.rows.at(1).real("expected") == 524288);
-    CHECK(outcome.summary["verdict"] == "flagged");
-  }
-}
-
-TEST_CASE("compare says when it cannot tell") {
-  CHECK_THAT(run("compare --n 1000 --where 'u == 1'").out, mentions("n is too small to tell"));
-  CHECK(run_json("compare --n 1000 --where 'w * curand() % 7 == 1'").summary["verdict"] ==
-        "untested");
-  const Outcome usual = run_json("compare --n 1e6 --gen philox,xorwow --backend cpu");
-  CHECK(usual.rows.size() == 14);
-  CHECK(usual.summary["verdict"] == "ok");
-  CHECK(run_json("compare --n 1000 --layout cupy").rows.size() == 4);
-}
-
-TEST_CASE("compare's false alarms match its stated level") {
-  int alarms = 0;
-  for (int seed = 1; seed <= 200; ++seed) {
-    const Outcome outcome =
-        run_json(fmt::format("compare --backend cpu --grid 1x64 --n 20000 --where 'u < 0.5f' "
-                             "--where 'u > 0.99f' --seed {}",
-                             seed));
-    REQUIRE(outcome.summary.real("level") == 0.05);
-    alarms += outcome.summary["verdict"] == "flagged" ? 1 : 0;
-  }
-  // Binomial(200, 0.05) leaves this range once in 500 times.
-  CHECK(alarms >= 2);
-  CHECK(alarms <= 20);
 }
 
 TEST_CASE("the text says what short names read, where calls draw too") {

@@ -131,6 +131,8 @@ Outcome run_json(std::string_view line) {
   const nlohmann::json document = nlohmann::json::parse(outcome.out);
   for (const nlohmann::json& row : document.at("results")) outcome.rows.push_back(record_of(row));
   outcome.summary = record_of(document.at("summary"));
+  for (const nlohmann::json& row : document.at("summary").value("generators", nlohmann::json()))
+    outcome.generators.push_back(record_of(row));
   return outcome;
 }
 

@@ -36,6 +36,7 @@ struct Outcome {
   std::string err;
   std::vector<Record> rows;  // from `run_json`
   Record summary;
+  std::vector<Record> generators;  // the table in the summary of `compare`
 
   // The only row; throws, with the error text, if there is not just one.
   const Record& row() const;

@@ -180,5 +180,38 @@ TEST_CASE("chi-square holds for a million cells") {
   CHECK(test.p_value == near(0.499540861318, 1e-10));
 }
 
+TEST_CASE("two counts are tested as in Fisher's exact test") {
+  const auto log_choose = [](u64 n, u64 k) {
+    return std::lgamma(n + 1.0L) - std::lgamma(k + 1.0L) - std::lgamma(n - k + 1.0L);
+  };
+  const auto by_definition = [&](Count a, Count b) {
+    const u64 hits = a.hits + b.hits;
+    long double at_most = 0, at_least = 0;
+    for (u64 k = hits > b.n ? hits - b.n : 0; k <= std::min(hits, a.n); ++k) {
+      const long double term =
+          std::exp(log_choose(a.n, k) + log_choose(b.n, hits - k) - log_choose(a.n + b.n, hits));
+      if (k <= a.hits) at_most += term;
+      if (k >= a.hits) at_least += term;
+    }
+    return static_cast<double>(std::min(1.0L, 2 * std::min(at_most, at_least)));
+  };
+  std::mt19937_64 random(1);
+  for (int trial = 0; trial < 300; ++trial) {
+    const u64 n = 1 + random() % 300, m = 1 + random() % 300;
+    const Count a{random() % (n + 1), n}, b{random() % (m + 1), m};
+    CAPTURE(a.hits, a.n, b.hits, b.n);
+    CHECK(two_count_test(a, b).p_value == near(by_definition(a, b), 1e-9));
+    CHECK(two_count_test(a, b).z_score == Approx(-two_count_test(b, a).z_score).margin(1e-12));
+  }
+  // A rare event among very many trials is binomial, given the sum.
+  CHECK(two_count_test({0, largest_n}, {20, largest_n}).p_value == near(0x1p-19, 1e-9));
+  // These lie on the two sides of the change to the normal form, five standard deviations out.
+  for (const u64 n : {7'990'000U, 8'010'000U}) {
+    const TwoCountTest test = two_count_test({n / 2 + 5000, n}, {n / 2 - 5000, n});
+    CHECK(test.p_value == near(std::erfc(4999.5 / std::sqrt(n / 4.0)), 1e-4));
+  }
+  CHECK(two_count_test({0, 0}, {3, 9}).p_value == 1);
+}
+
 }  // namespace
 }  // namespace rngcount::stats
