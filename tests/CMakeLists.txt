@@ -14,6 +14,8 @@ foreach(folder support stats rng lang input job theory cpu gpu run checkpoint re
 endforeach()
 
 add_test(NAME docs COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/docs/examples.sh $<TARGET_FILE:rngcount>)
+add_test(NAME plot COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/docs/plot_test.sh $<TARGET_FILE:rngcount>)
+set_tests_properties(plot PROPERTIES SKIP_RETURN_CODE 77)
 add_test(NAME libraries
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/libraries/real_libraries.py $<TARGET_FILE:rngcount>)
 set_tests_properties(libraries PROPERTIES SKIP_RETURN_CODE 77)

@@ -1,0 +1,1 @@
+"""Draws a sweep of rngcount with gnuplot."""
