@@ -37,7 +37,7 @@ void scatter(const Lattice& lattice, const Tile& tile, const std::byte* values, 
 // Without --n, raw output goes on for as long as the streams do.
 Sampling endless(Sampling sampling, const Program& program) {
   using Wide = unsigned __int128;
-  const StepPlan step(program.draws, sampling.generator);
+  const StepPlan step(program, sampling.generator);
   const Wide steps = (Wide{~sampling.offset} + 1) / std::max(step.words, 1U);
   const u64 streams = library_of(sampling.layout).offset_counts_samples ? 1 : sampling.grid.size();
   sampling.n = static_cast<u64>(std::min<Wide>(steps * step.turns * streams, max_samples));

@@ -19,7 +19,7 @@ SampleRows::SampleRows(const Request& request, const Entry& entry)
     : spec_(entry.spec),
       library_(library_of(spec_.sampling.layout)),
       type_(entry.plan.program->graph.type(entry.plan.program->value.value())),
-      step_(entry.plan.program->draws, spec_.sampling.generator),
+      step_(*entry.plan.program, spec_.sampling.generator),
       finds_(request.command == Command::find),
       shared_(shared_fields(spec_)),
       writer(request.output, name(request.command), row_of(0, 0).names(),

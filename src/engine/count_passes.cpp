@@ -98,8 +98,7 @@ class Passes {
   Analysis& analysis_of(const Entry& row, Side side) {
     const Program& program = *row.plan.program;
     const Generator generator = row.spec.sampling.generator;
-    const AnalysisKey key{&program, fills_words(generator),
-                          StepPlan(program.draws, generator).words,
+    const AnalysisKey key{&program, fills_words(generator), StepPlan(program, generator).words,
                           math_of(program) == Math::exact ? Side::cpu : side};
     return analyses_.try_emplace(key, program, generator).first->second;
   }
@@ -179,7 +178,7 @@ class Passes {
     if (!pass.words) {
       const Program &first = pass.members[0]->program, &next = single.members[0]->program;
       return pass.members.size() < max_merged_programs && first.draws == next.draws &&
-             first.faults.empty() && next.faults.empty();
+             first.drawn_by == next.drawn_by && first.faults.empty() && next.faults.empty();
     }
     const Sampling& sampling = largest.spec.sampling;
     const std::size_t edges = pass.edges + single.edges;

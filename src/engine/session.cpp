@@ -112,9 +112,10 @@ std::vector<Entry> Session::questions_for(const SweepOptions& options, Layout la
       const Program& program = programs_.emplace_back(compile(question.spec));
       question.plan.program = &program;
       if (!request.run.checkpoint) continue;
-      const u64 digest = digest_of(program);
-      question.meaning = {digest,
-                          program.revised || digest != digest_of(compile(question.spec, true))};
+      const u64 digest = stored_digest(program, generator);
+      question.meaning = {
+          digest,
+          program.revised || digest != stored_digest(compile(question.spec, true), generator)};
     }
   }
   return questions;
@@ -140,7 +141,7 @@ Sampling Session::sampling_for(SamplingOptions options, bool draws_a_run) {
 void Session::add_blocks(std::vector<Entry>& rows, std::span<const Sampling> samplings,
                          std::span<const Entry> questions) {
   for (const Entry& question : questions) {
-    const StepPlan step(question.plan.program->draws, samplings[0].generator);
+    const StepPlan step(*question.plan.program, samplings[0].generator);
     for (const Sampling& sampling : samplings) sampling.check_room(step.words, step.turns);
   }
   for (const Kernel kernel : or_else(request.kernels, Kernel::fast)) {
@@ -170,9 +171,11 @@ Program Session::compile(const RowSpec& spec, bool as_version_1) {
     return std::ranges::count(program.unused, defined) == 0;
   });
   if (!program.names_remark.empty()) names_remarks.insert(program.names_remark);
-  const Library& library = library_of(spec.sampling.layout);
-  if (request.command == Command::find) program = with_default_value(std::move(program), library);
-  return fused_with_draws(under_library(std::move(program), library), spec.sampling.generator);
+  const Layout layout = spec.sampling.layout;
+  const Generator generator = spec.sampling.generator;
+  if (request.command == Command::find)
+    program = with_default_value(std::move(program), library_of(layout), generator);
+  return fused_with_draws(under_library(std::move(program), layout, generator), generator);
 }
 
 void Session::begin_work(const SweepOptions& options, std::span<const Entry> rows) const {

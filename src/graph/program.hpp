@@ -31,6 +31,9 @@ struct CompileFlags {
   bool operator==(const CompileFlags&) const = default;
 };
 
+// A position in the list of libraries (library/library.hpp). The first is the default.
+enum class Layout : u8 {};
+
 struct Program {
   Graph graph;
   std::vector<DrawKind> draws;  // in the order in which a sample makes them
@@ -49,6 +52,9 @@ struct Program {
 
   // The same program before fusing, from which a proof starts.
   std::shared_ptr<const Program> open;
+
+  // The library that turns raw words into its draws. The default is cuRAND's device API.
+  Layout drawn_by{};
 
   // The nodes of its results and faults, in a fixed order.
   std::vector<NodeId> roots() const;

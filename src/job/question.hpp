@@ -48,6 +48,7 @@ struct Formula {
   Graph graph;
   std::vector<DrawKind> draws;
   Outputs outputs;
+  Layout drawn_by{};  // as in Program
 };
 
 // A Formula with its draws spelled out as arithmetic on raw words (Op::word). A stream advances in

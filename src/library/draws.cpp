@@ -53,10 +53,7 @@ NodeId normal_of(Graph& graph, Generator generator, std::span<const NodeId> raws
   return graph.apply(Op::multiply, {graph.apply(wave, {angle}), radius});
 }
 
-}  // namespace
-
-Draw curand_draw(DrawKind kind, Generator generator) {
-  if (kind == DrawKind::uniform_double) return uniform_double(generator);
+Draw word_or_normal(DrawKind kind, Generator generator) {
   const u32 pair = kind == DrawKind::normal ? 2 : 1;
   const auto build = [=](Graph& graph, std::span<const NodeId> inputs, Type type, u32 result) {
     if (kind == DrawKind::normal)
@@ -65,6 +62,38 @@ Draw curand_draw(DrawKind kind, Generator generator) {
                              : uniform_of(graph, generator, inputs[0]);
   };
   return {pair, pair, raw_words(generator), nullptr, build};
+}
+
+}  // namespace
+
+Draw curand_draw(DrawKind kind, Generator generator) {
+  Draw draw = kind == DrawKind::uniform_double ? uniform_double(generator)
+                                               : word_or_normal(kind, generator);
+  draw.from_curand = [](Graph&, NodeId result) { return result; };
+  return draw;
+}
+
+Draw adjusted(Draw draw, NodeId (*adjust)(Graph&, NodeId)) {
+  draw.build = [adjust, plain = std::move(draw.build)](Graph& graph, std::span<const NodeId> inputs,
+                                                       Type type, u32 result) {
+    const NodeId made = plain(graph, inputs, type, result);
+    return is_real(type) ? adjust(graph, made) : made;
+  };
+  if (draw.from_curand != nullptr) draw.from_curand = adjust;
+  return draw;
+}
+
+NodeId one_to_zero(Graph& graph, NodeId uniform) {
+  const auto number = [&](int value) {
+    return graph.cast(graph.constant(value), graph.type(uniform));
+  };
+  return graph.select(graph.apply(Op::equal, {uniform, number(1)}), number(0), uniform);
+}
+
+std::optional<Value> value_of(const Draw& draw, Type type, u64 input) {
+  Graph graph;
+  const NodeId raw = graph.constant({draw.join != nullptr ? Type::u64 : Type::u32, input});
+  return graph.constant_value(draw.build(graph, std::array{raw}, type, 0));
 }
 
 // From 2^-33 (about 2^-32 for MRG32k3a) to 1, which the top 128 words give.

@@ -1,5 +1,5 @@
-// cuRAND's mappings from raw words to its results, as nodes of a graph. Every back end, and the
-// interval arithmetic, gets them from this one statement.
+// A library's mapping from raw words to a result, as nodes of a graph, and the mappings of cuRAND's
+// device API. Every back end, and the interval arithmetic, gets them from this one statement.
 #pragma once
 
 #include "graph/program.hpp"
@@ -20,9 +20,24 @@ struct Draw {
 
   // The words that `join` makes this input of.
   std::array<u32, 2> (*split)(u64) = nullptr;
+
+  // If a real result follows from that of cuRAND's call of the same kind, this makes it from that.
+  NodeId (*from_curand)(Graph&, NodeId) = nullptr;
+
+  // For people: the function that it models, and what is worth knowing of that, after "which".
+  std::string_view function, remark;
 };
 
 Draw curand_draw(DrawKind kind, Generator generator);
+
+// The draw with `adjust` applied to its real results. If it is cuRAND's, it must be unadjusted.
+Draw adjusted(Draw draw, NodeId (*adjust)(Graph&, NodeId));
+
+// What the array libraries do to a uniform, so that it lies in [0, 1).
+NodeId one_to_zero(Graph& graph, NodeId uniform);
+
+// The value of an unpaired draw for one input, if that takes no math function.
+std::optional<Value> value_of(const Draw& draw, Type type, u64 input);
 
 // `curand_uniform` of a raw word, as a node and as a number.
 NodeId uniform_of(Graph& graph, Generator generator, NodeId raw);

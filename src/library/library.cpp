@@ -1,5 +1,8 @@
 #include "library/library.hpp"
 
+#include "support/error.hpp"
+#include "support/listed.hpp"
+
 namespace rngcount {
 namespace {
 
@@ -21,14 +24,36 @@ std::vector<std::string_view> names_of(Layout) {
   return all;
 }
 
+Draw draw_of(Layout layout, DrawKind kind, Generator generator) {
+  const Library& library = library_of(layout);
+  std::optional<Draw> draw = library.draw(kind, generator);
+  if (!draw) {
+    throw UsageError(
+        "--layout {} has no {} draw; write the expression in u, or choose another --layout",
+        library.name, name(kind));
+  }
+  if (draw->function.empty()) draw->function = library.function;
+  return std::move(*draw);
+}
+
+std::string layouts_with(bool Library::*property) {
+  std::vector<std::string_view> found;
+  for (const Library& library : libraries()) {
+    if (library.*property) found.push_back(library.name);
+  }
+  return listed(found, "or");
+}
+
 Library array_library() {
   Library library;
   library.makes_arrays = true;
   library.edges = {"u == 0", "half(u) == 1", "bf16(u) == 1", "u < 1e-7f"};
-  library.uniform = [](Graph& graph, NodeId u) {
-    return graph.select(graph.apply(Op::equal, {u, graph.constant(1.0F)}), graph.constant(0.0F), u);
+  library.draw = [](DrawKind kind, Generator generator) -> std::optional<Draw> {
+    if (kind != DrawKind::word) return std::nullopt;
+    Draw draw = adjusted(curand_draw(kind, generator), one_to_zero);
+    draw.remark = "turns 1 into 0";
+    return draw;
   };
-  library.uniform_remark = "turns 1 into 0";
   return library;
 }
 

@@ -2,7 +2,7 @@
 // The defaults describe the plain kernel, in which thread t draws from subsequence t.
 #pragma once
 
-#include "graph/graph.hpp"
+#include "library/draws.hpp"
 #include "library/sampling.hpp"
 
 namespace rngcount {
@@ -26,9 +26,12 @@ struct Library {
   std::vector<std::string> edges = {"u == 1",    "d == 1",       "half(u) == 1", "bf16(u) == 1",
                                     "u < 1e-7f", "fabsf(z) > 4", "w & 1"};
 
-  // Its own uniform, from cuRAND's, and what that does in words.
-  NodeId (*uniform)(Graph&, NodeId) = nullptr;
-  std::string_view uniform_remark;
+  // What `u` and `w`, `d` and `z` are, or nothing for a kind of draw that it lacks.
+  std::optional<Draw> (*draw)(DrawKind, Generator) = [](DrawKind kind, Generator drawing) {
+    return std::optional(curand_draw(kind, drawing));
+  };
+  bool uses_curand = true;  // if not, an expression may not call cuRAND
+  bool has_word = true;     // if not, an expression may not read `w`
 
   // Sets the grid, and throws a UsageError for what the library would do differently.
   void (*complete)(Sampling&, const SamplingOptions&) = nullptr;
@@ -49,6 +52,12 @@ struct Library {
 };
 
 const Library& library_of(Layout layout);
+
+// Throws a UsageError if the library lacks that kind of draw.
+Draw draw_of(Layout layout, DrawKind kind, Generator generator);
+
+// The layouts of the libraries that have a property, as in "cupy or torch".
+std::string layouts_with(bool Library::*property);
 
 Library subsequence_library();
 Library seed_plus_id_library();

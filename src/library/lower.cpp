@@ -5,6 +5,7 @@
 
 #include "graph/bounds.hpp"
 #include "job/bins.hpp"
+#include "library/library.hpp"
 
 namespace rngcount {
 namespace {
@@ -55,13 +56,30 @@ KeyRange key_range(const Step& step) {
   return {first, static_cast<u64>(last) - static_cast<u64>(first)};
 }
 
+// The formula as calls of cuRAND, which is all that a GPU's reference kernel can make. Draws that
+// do not follow from cuRAND's results take its words.
+Formula in_curand_calls(const Formula& formula, const StepPlan& plan, const Step& step) {
+  const bool follows = std::ranges::all_of(
+      plan.calls, [](const StepPlan::Call& call) { return call.draw.from_curand != nullptr; });
+  Formula plain{{}, follows ? formula.draws : std::vector(plan.words, DrawKind::word), {}};
+  const auto replace = [&](const Node& leaf) -> std::optional<NodeId> {
+    if (leaf.op != Op::draw && leaf.op != Op::word) return std::nullopt;
+    const NodeId call = plain.graph.leaf(Op::draw, leaf.type, leaf.payload);
+    return is_real(leaf.type) ? plan.calls[leaf.payload].draw.from_curand(plain.graph, call) : call;
+  };
+  const Outputs& outputs = follows ? formula.outputs : step.turns[0];
+  plain.outputs = outputs.with_roots(
+      plain.graph.import(follows ? formula.graph : step.graph, outputs.roots(), replace));
+  return plain;
+}
+
 }  // namespace
 
-StepPlan::StepPlan(std::span<const DrawKind> draws, Generator generator) {
+StepPlan::StepPlan(std::span<const DrawKind> draws, Layout drawn_by, Generator generator) {
   std::optional<Call> cached;
   for (; turns == 0 || cached; ++turns) {
     for (const DrawKind kind : draws) {
-      const Draw draw = curand_draw(kind, generator);
+      const Draw draw = draw_of(drawn_by, kind, generator);
       if (draw.results > 1 && cached) {
         calls.push_back(*std::exchange(cached, std::nullopt));
         continue;
@@ -74,7 +92,7 @@ StepPlan::StepPlan(std::span<const DrawKind> draws, Generator generator) {
 }
 
 Evaluation lower(Formula formula, Generator generator) {
-  const StepPlan plan(formula.draws, generator);
+  const StepPlan plan(formula.draws, formula.drawn_by, generator);
   const std::size_t turns = plan.turns;
   Graph graph;
   std::vector<NodeId> words, roots;
@@ -102,6 +120,7 @@ Evaluation lower(Formula formula, Generator generator) {
   }
   step.filter = best_filter(step.graph, step, generator);
   const KeyRange keys = key_range(step);
+  if (formula.drawn_by != Layout{}) formula = in_curand_calls(formula, plan, step);
   return {std::move(formula), std::move(step), keys};
 }
 

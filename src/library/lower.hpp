@@ -1,4 +1,4 @@
-// From cuRAND's calls to arithmetic on raw words.
+// From a library's calls to arithmetic on raw words.
 #pragma once
 
 #include "job/question.hpp"
@@ -14,7 +14,9 @@ struct StepPlan {
     u32 result;
   };
 
-  StepPlan(std::span<const DrawKind> draws, Generator generator);
+  StepPlan(std::span<const DrawKind> draws, Layout drawn_by, Generator generator);
+  StepPlan(const Program& program, Generator generator)
+      : StepPlan(program.draws, program.drawn_by, generator) {}
 
   u32 words = 0;
   u32 turns = 0;

@@ -13,13 +13,32 @@ bool reads_first_draw(const Program& program, Type type) {
   return std::ranges::count(program.graph.nodes(), Node{Op::draw, type}) != 0;
 }
 
-}  // namespace
-
-bool has_own_uniform(const Program& program, const Library& library) {
-  return library.uniform != nullptr && program.short_draws == program.draws.size();
+bool reads_a_word(const Program& program) {
+  return std::ranges::any_of(program.graph.nodes(), [](const Node& node) {
+    return node.op == Op::draw && node.type == Type::u32;
+  });
 }
 
-Program under_library(Program program, const Library& library) {
+bool calls_curand(const Program& program) { return program.short_draws != program.draws.size(); }
+
+// Whether the library changes the uniform of cuRAND, or has one of its own.
+bool has_own_uniform(const Library& library, Generator generator) {
+  const Draw draw = library.draw(DrawKind::word, generator).value();
+  return draw.from_curand != curand_draw(DrawKind::word, generator).from_curand;
+}
+
+void check_draws(const Program& program, const Library& library) {
+  if (calls_curand(program) && !library.uses_curand) {
+    throw UsageError(
+        "--layout {} does not use cuRAND, so an expression cannot call it; the short names, such "
+        "as u and z, are that library's own draws",
+        library.name);
+  }
+  if (!library.has_word && reads_a_word(program)) {
+    throw UsageError(
+        "--layout {} has no 32-bit word, so there is no w; write the expression in u or d",
+        library.name);
+  }
   if (!library.function.empty() && !program.draws.empty() &&
       program.draws != std::vector{DrawKind::word}) {
     throw UsageError(
@@ -27,23 +46,40 @@ Program under_library(Program program, const Library& library) {
         "several draws; write the expression in u alone",
         library.name);
   }
-  if (!has_own_uniform(program, library)) {
-    program.revised =
-        program.revised || (library.uniform != nullptr && reads_first_draw(program, Type::f32));
+}
+
+}  // namespace
+
+Program under_library(Program program, Layout layout, Generator generator) {
+  const Library& library = library_of(layout);
+  check_draws(program, library);
+  if (calls_curand(program)) {
+    program.revised = program.revised ||
+                      (has_own_uniform(library, generator) && reads_first_draw(program, Type::f32));
     return program;
   }
-  return with_leaves(std::move(program),
-                     [&](Graph& graph, const Node& leaf) -> std::optional<NodeId> {
-                       if (leaf.op != Op::draw || leaf.type != Type::f32) return std::nullopt;
-                       return library.uniform(graph, graph.leaf(leaf.op, leaf.type));
-                     });
+  for (const DrawKind kind : program.draws) draw_of(layout, kind, generator);
+  program.drawn_by = layout;
+  if (program.open)
+    program.open = std::make_shared<const Program>(under_library(*program.open, layout, generator));
+  return program;
+}
+
+u64 stored_digest(const Program& program, Generator generator) {
+  return digest_of(
+      with_leaves(program, [&](Graph& graph, const Node& leaf) -> std::optional<NodeId> {
+        if (leaf.op != Op::draw || !is_real(leaf.type)) return std::nullopt;
+        const Draw draw = draw_of(program.drawn_by, program.draws[leaf.payload], generator);
+        if (draw.from_curand == nullptr) return std::nullopt;
+        return draw.from_curand(graph, graph.leaf(leaf.op, leaf.type, leaf.payload));
+      }));
 }
 
 Program fused_with_draws(const Program& open, Generator generator) {
   if (fills_words(generator) || std::ranges::count(open.draws, DrawKind::uniform_double) == 0)
     return fused(open);
   // Each double is rewritten as its raw word times the scale, so that this product can fuse.
-  const Draw draw = curand_draw(DrawKind::uniform_double, generator);
+  const Draw draw = draw_of(open.drawn_by, DrawKind::uniform_double, generator);
   const Value outputs = static_cast<double>(draw.domain.size());
   Program result =
       fused(with_leaves(open, [&](Graph& graph, const Node& leaf) -> std::optional<NodeId> {
@@ -71,14 +107,15 @@ Program fused_with_draws(const Program& open, Generator generator) {
   return result;
 }
 
-Program with_default_value(Program program, const Library& library) {
+Program with_default_value(Program program, const Library& library, Generator generator) {
   if (program.value) return program;
   if (program.draws.empty()) {
     program.draws = {DrawKind::word};
     program.short_draws = 1;
   }
-  const bool as_word = reads_first_draw(program, Type::u32) &&
-                       !reads_first_draw(program, Type::f32) && !has_own_uniform(program, library);
+  const bool as_word =
+      reads_first_draw(program, Type::u32) && !reads_first_draw(program, Type::f32) &&
+      (calls_curand(program) || !library.uses_curand || !has_own_uniform(library, generator));
   const Type real = program.draws[0] == DrawKind::uniform_double ? Type::f64 : Type::f32;
   program.value = program.graph.leaf(Op::draw, as_word ? Type::u32 : real);
   return program;
@@ -99,7 +136,7 @@ Formula formula_of(const Program& program, Outputs outputs, const Lattice& latti
     if (outputs.listing) mask(outputs.listing->where);
     if (outputs.fault) mask(*outputs.fault);
   }
-  Formula formula{{}, program.draws, {}};
+  Formula formula{{}, program.draws, {}, program.drawn_by};
   formula.outputs = outputs.with_roots(formula.graph.import(graph, outputs.roots()));
   return formula;
 }

@@ -57,8 +57,8 @@ Sampling resolve(const SamplingOptions& options) {
                     options.n,
                     options.calls.value_or(1)};
   if (options.calls && !library.makes_arrays) {
-    throw UsageError("--calls needs --layout cupy or torch; with --layout {}, raise --n instead",
-                     library.name);
+    throw UsageError("--calls needs --layout {}; with --layout {}, raise --n instead",
+                     layouts_with(&Library::makes_arrays), library.name);
   }
   if (sampling.n != 0 && sampling.calls > max_samples / sampling.n) {
     throw UsageError("--n times --calls passes 2^63-1 samples; lower one of them");

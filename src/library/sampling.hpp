@@ -4,13 +4,12 @@
 #include <optional>
 #include <string>
 
+#include "graph/program.hpp"
 #include "rng/generator.hpp"
 #include "rng/lattice.hpp"
 
 namespace rngcount {
 
-// A position in the list of libraries. The first is the default.
-enum class Layout : u8 {};
 std::vector<std::string_view> names_of(Layout);
 
 struct Grid {

@@ -19,11 +19,11 @@ template <class T, class... Kinds>
 concept OneOf = (std::is_same_v<std::remove_const_t<T>, Kinds> || ...);
 
 // The members of a structure. If it gains one, the build stops here, so none can be left unsent.
-auto members(OneOf<Scan, Table, Formula, Evaluation> auto& value) {
+auto members(OneOf<Scan, Table, Evaluation> auto& value) {
   auto& [a, b, c] = value;
   return std::tie(a, b, c);
 }
-auto members(OneOf<Step> auto& value) {
+auto members(OneOf<Step, Formula> auto& value) {
   auto& [a, b, c, d] = value;
   return std::tie(a, b, c, d);
 }

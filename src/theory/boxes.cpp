@@ -88,7 +88,7 @@ class Queue {
 }  // namespace
 
 InputSpace::InputSpace(const Program& program, Generator generator, u32 turn) {
-  const StepPlan plan(program.draws, generator);
+  const StepPlan plan(program, generator);
   const auto calls =
       std::span(plan.calls).subspan(turn * program.draws.size(), program.draws.size());
   for (const StepPlan::Call& call : calls)

@@ -19,16 +19,18 @@ std::optional<Outcomes> outcomes_of(const Program& program, Generator generator)
   if (draws.size() > 1 || reads_place(program)) return std::nullopt;
   const u64 read = draws.empty() ? 0 : *draws.begin();
   const DrawKind kind = draws.empty() ? DrawKind::word : program.draws[read];
-  const Draw draw = curand_draw(kind, generator);
+  const Draw draw = draw_of(program.drawn_by, kind, generator);
   if (draw.words > 1 && draw.join == nullptr) return std::nullopt;
 
-  Outcomes outcomes{generator,
-                    {},
-                    0,
-                    draw.domain,
-                    types == std::set{Type::f32},
-                    types.empty() || types == std::set{Type::u32}};
-  outcomes.words_at = [=, plan = StepPlan(program.draws, generator),
+  const bool is_curands = draw.from_curand != nullptr;
+  Outcomes outcomes{
+      generator,
+      {},
+      0,
+      draw.domain,
+      is_curands && types == std::set{Type::f32},
+      is_curands ? types.empty() || types == std::set{Type::u32} : draw.join == nullptr};
+  outcomes.words_at = [=, plan = StepPlan(program, generator),
                        calls = program.draws.size()](u64 raw) {
     std::vector<u32> words(1, traits_of(generator).first_word);
     for (const StepPlan::Call& call : std::span(plan.calls).first(calls))

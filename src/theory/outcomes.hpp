@@ -11,10 +11,10 @@ namespace rngcount {
 struct Outcomes {
   Generator generator{};
   Program program;  // its only input is `raw`
-  NodeId raw = 0;   // a raw word or, for XORWOW's double, the 53 bits that two words make
+  NodeId raw = 0;   // a raw word or, for a draw of two words, the bits that they make
   Range domain;
-  bool uniform_only = false;                          // the draw is read only as a float uniform
-  bool word_only = false;                             // or only as `curand()` returns it
+  bool uniform_only = false;                          // it reads only cuRAND's float uniform
+  bool word_only = false;                             // or only the word that `curand()` returns
   std::function<std::vector<u32>(u64 raw)> words_at;  // all the raw words of such a sample
 
   bool single_word() const { return domain.last <= 0xFFFFFFFF; }

@@ -32,7 +32,7 @@ struct OpenTurn {
 };
 
 u32 turns_of(const Program& program, Generator generator) {
-  return StepPlan(program.draws, generator).turns;
+  return StepPlan(program, generator).turns;
 }
 
 NodeId any_fault(Program& program) {

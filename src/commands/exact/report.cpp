@@ -10,26 +10,26 @@ namespace {
 using theory::Proof;
 using theory::Verdict;
 
+// The first kind of draw that the program makes, as its library makes it.
+Draw first_draw(const Entry& entry) {
+  const Program& program = *entry.plan.program;
+  return draw_of(program.drawn_by, program.draws.empty() ? DrawKind::word : program.draws[0],
+                 entry.spec.sampling.generator);
+}
+
 // The first ranges, as words and as values of u.
 std::vector<std::string> range_texts(const ExactAnswer& answer) {
   if (!answer.census) return {};
-  const Sampling& sampling = answer.entry.spec.sampling;
-  const Library& library = library_of(sampling.layout);
-  const auto uniform = [&](u64 raw) {
-    Graph graph;
-    const NodeId u = uniform_of(graph, sampling.generator, graph.constant(low_half(raw)));
-    return graph
-        .constant_value(
-            has_own_uniform(*answer.entry.plan.program, library) ? library.uniform(graph, u) : u)
-        ->as<float>();
-  };
+  const Draw draw = draw_of(answer.entry.plan.program->drawn_by, DrawKind::word,
+                            answer.entry.spec.sampling.generator);
+  const auto uniform = [&](u64 raw) { return value_of(draw, Type::f32, raw).value().as<float>(); };
   const RangeSet& ranges = answer.census->ranges;
   std::vector<std::string> texts;
   for (const auto [first, last] : std::span(ranges).first(std::min(ranges.size(), shown_ranges))) {
     std::string& text =
         texts.emplace_back(first == last ? fmt::format("{:#010x}", first)
                                          : fmt::format("{:#010x}..{:#010x}", first, last));
-    if (answer.of > u64{1} << 32) continue;
+    if (answer.of != draw.domain.size()) continue;
     const float low = uniform(first);
     const float high = uniform(last);
     text += low == high ? fmt::format(" (u = {})", low) : fmt::format(" (u = {} to {})", low, high);
@@ -275,9 +275,8 @@ void print_exact(const Request& request, const ExactAnswer& answer) {
   if (!fills_words(sampling.generator) && answer.entry.spec.where &&
       answer.where.verdict == Verdict::possible)
     generator += "; the words are its raw outputs, which curand() rescales";
-  if (const Library& library = library_of(sampling.layout);
-      has_own_uniform(*answer.entry.plan.program, library))
-    generator += fmt::format(", through {}, which {}", library.function, library.uniform_remark);
+  if (const Draw draw = first_draw(answer.entry); !draw.remark.empty())
+    generator += fmt::format(", through {}, which {}", draw.function, draw.remark);
   print_detail("generator", generator);
   if (answer.entry.ran.run_seconds > 0 || answer.entry.ran.math != "exact")
     print_provenance(answer.entry.ran, 0, {});

@@ -54,6 +54,7 @@ Sampler sampler_for(std::span<const double> weights, const Sampling& sampling) {
   }
 
   Graph& graph = sampler.program.graph;
+  sampler.program.drawn_by = sampling.layout;
   sampler.program.draws.assign(
       2, !fills_words(sampling.generator) ? DrawKind::uniform_double : DrawKind::word);
   const NodeId slot = size == 1
