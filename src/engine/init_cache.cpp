@@ -16,7 +16,7 @@ InitOption InitCache::compiled(const std::string& text, Grid grid) {
 std::optional<SharedDraws> InitCache::shared_draws(const Sampling& sampling,
                                                    std::span<const DrawKind> draws) {
   if (!sampling.init) return std::nullopt;
-  const StepPlan step(draws, sampling.generator);
+  const StepPlan step(draws, sampling.layout, sampling.generator);
   const auto [known, is_new] =
       surveyed_.try_emplace({sampling.generator, sampling.seed, sampling.init->compiled.get(),
                              sampling.samples(), step.words, step.turns});

@@ -21,7 +21,7 @@ struct Share {
 class Draws {
  public:
   explicit Draws(const Sampling& sampling)
-      : generator_(sampling.generator), library_(library_of(sampling.layout)) {}
+      : generator_(sampling.generator), layout_(sampling.layout) {}
 
   std::optional<Share> share_where(const std::string& where) const {
     const std::optional<Outcomes> outcomes = outcomes_for({.where = where});
@@ -66,7 +66,7 @@ class Draws {
  private:
   std::optional<Program> compiled(const Source& source) const {
     try {
-      return fused_with_draws(under_library(read_program(source), library_), generator_);
+      return fused_with_draws(under_library(read_program(source), layout_, generator_), generator_);
     } catch (const UsageError&) {
       return std::nullopt;
     }
@@ -78,7 +78,7 @@ class Draws {
   }
 
   Generator generator_;
-  const Library& library_;
+  Layout layout_;
 };
 
 // For people, a share is "128 of 2^32", in terms no finer than it needs or than a word is.
