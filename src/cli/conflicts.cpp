@@ -77,7 +77,8 @@ void check_tables(const Request& request) {
 void check_words(const Arguments& arguments, const Request& request) {
   exclude(arguments, "--words", {"--where", "-D", "--param", "--table", "--no-fmad", "--effort"},
           "needs no expression");
-  exclude(arguments, "--words", {"--subsequence", "--offset"}, "finds the position itself");
+  exclude(arguments, "--words", {"--subsequence", "--offset", "--init"},
+          "finds the position itself");
   exclude(arguments, "--words", {"--backend", "--kernel", "--device", "--jobs"}, "runs no search");
   require(only(request.generators, invertible_generator),
           fmt::format("--words inverts {} only; for another generator, use --where",
@@ -121,6 +122,8 @@ void check_conflicts(const Arguments& arguments, const Request& request) {
     require(request.sizes.empty(),
             "--n asks how likely --where is to hold in a run, and none is given; add --where");
   }
+  require(!request.probability || request.wheres.size() == 1,
+          "--probability is the chance of one event; give --where once");
   require(request.command != Command::tally || request.key || request.value,
           "tally needs --key, --value or both: rngcount tally --key '(int)(u * 10)'");
   require(request.command != Command::exact || !request.calls || !request.sizes.empty(),

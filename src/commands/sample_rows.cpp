@@ -19,7 +19,7 @@ SampleRows::SampleRows(const Request& request, const Entry& entry)
     : spec_(entry.spec),
       library_(library_of(spec_.sampling.layout)),
       type_(entry.plan.program->graph.type(entry.plan.program->value.value())),
-      step_(entry.plan.program->draws, spec_.sampling.generator),
+      step_(*entry.plan.program, spec_.sampling.generator),
       finds_(request.command == Command::find),
       shared_(shared_fields(spec_)),
       writer(request.output, name(request.command), row_of(0, 0).names(),
@@ -36,10 +36,9 @@ std::vector<std::string> SampleRows::text_fields() const {
 // the first, which caches the normal that it uses.
 Row& SampleRows::row_of(u64 index, u64 bits) {
   const Sampling& sampling = spec_.sampling;
-  const Streams streams = sampling.streams();
   const auto [thread, turn] = sampling.lattice().place(index);
-  const u64 seed = streams.seed_of(thread), subsequence = streams.subsequence_of(thread);
-  const u64 offset = streams.offset + turn / step_.turns * step_.words;
+  const auto [seed, subsequence, start] = sampling.streams().start_of(thread);
+  const u64 offset = start + turn / step_.turns * step_.words;
   const u64 size = std::max<u64>(sampling.n, 1);
   const Value value{type_, bits};
   row_.clear();

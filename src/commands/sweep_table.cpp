@@ -13,6 +13,7 @@ constexpr std::size_t most_partial_rows = 4;
 std::string theory_remark(Theory::Kind kind) {
   if (kind == Theory::Kind::normal) return "for a normal draw, what an ideal normal would give";
   if (kind == Theory::Kind::bounded) return "for several draws, from proved bounds";
+  if (kind == Theory::Kind::given) return "from --probability";
   return kind == Theory::Kind::left_out ? "where so small a run leaves it out, see `rngcount exact`"
                                         : "";
 }
@@ -118,6 +119,7 @@ void SweepTable::print_footer(std::size_t shown, const Shortfall& shortfall) {
   share(draws, "seed", sampling.seed);
   share(sampling.subsequence != 0, "subsequence", sampling.subsequence);
   share(sampling.offset != 0, "offset", sampling.offset);
+  if (sampling.init) share(true, "init", '(' + printable(sampling.init->text) + ')');
   share(draws && own_grid && one_grid, "grid", sampling.grid.text());
   share(true, "n", grouped(sampling.n));
   share(sampling.calls != 1, "calls", sampling.calls);

@@ -98,8 +98,7 @@ class Passes {
   Analysis& analysis_of(const Entry& row, Side side) {
     const Program& program = *row.plan.program;
     const Generator generator = row.spec.sampling.generator;
-    const AnalysisKey key{&program, fills_words(generator),
-                          StepPlan(program.draws, generator).words,
+    const AnalysisKey key{&program, fills_words(generator), StepPlan(program, generator).words,
                           math_of(program) == Math::exact ? Side::cpu : side};
     return analyses_.try_emplace(key, program, generator).first->second;
   }
@@ -164,6 +163,10 @@ class Passes {
     for (const std::size_t row : chain) {
       if (rows_[row].theory.kind != Theory::Kind::exact || analysis.is_complete())
         rows_[row].theory = analysis.theory;
+      if (const auto given = session_.request.probability)
+        rows_[row].theory = {.kind = Theory::Kind::given,
+                             .ideal = *given,
+                             .depends_on_fusing = analysis.theory.depends_on_fusing};
     }
     return pass_of(chain, analysis);
   }
@@ -179,7 +182,7 @@ class Passes {
     if (!pass.words) {
       const Program &first = pass.members[0]->program, &next = single.members[0]->program;
       return pass.members.size() < max_merged_programs && first.draws == next.draws &&
-             first.faults.empty() && next.faults.empty();
+             first.drawn_by == next.drawn_by && first.faults.empty() && next.faults.empty();
     }
     const Sampling& sampling = largest.spec.sampling;
     const std::size_t edges = pass.edges + single.edges;
