@@ -20,19 +20,21 @@ Exit run_request(int argc, const char* const* argv, const MakeMachine& make_mach
   return status;
 }
 
-Exit report(Exit status, std::string_view message) {
+int report(Exit status, std::string_view message) {
   try {
     flush_output();
   } catch (const Failure&) {
     // The error at hand is the one to tell.
   }
   warn(message);
-  return status;
+  return static_cast<int>(status);
 }
 
-Exit run_guarded(int argc, const char* const* argv, const MakeMachine& make_machine) {
+}  // namespace
+
+int run_program(int argc, const char* const* argv, const MakeMachine& make_machine) {
   try {
-    return run_request(argc, argv, make_machine);
+    return static_cast<int>(run_request(argc, argv, make_machine));
   } catch (const Interrupted&) {
     return report(Exit::interrupted, "interrupted before there was a result");
   } catch (const OutputAbandoned& error) {
@@ -44,12 +46,6 @@ Exit run_guarded(int argc, const char* const* argv, const MakeMachine& make_mach
   } catch (const std::exception& error) {
     return report(Exit::failure, error.what());
   }
-}
-
-}  // namespace
-
-int run_program(int argc, const char* const* argv, const MakeMachine& make_machine) {
-  return static_cast<int>(run_guarded(argc, argv, make_machine));
 }
 
 }  // namespace rngcount

@@ -59,12 +59,13 @@ class ScanLine {
   Region& rest_;
 };
 
-struct Edge {
+// Where the line enters or leaves a removed tile.
+struct Crossing {
   u64 turn;
   bool begins;  // within a turn, ends sort first
   std::size_t tile;
 
-  auto operator<=>(const Edge&) const = default;
+  auto operator<=>(const Crossing&) const = default;
 };
 
 }  // namespace
@@ -72,22 +73,22 @@ struct Edge {
 Carved carve(const Region& region, const Region& removed) {
   Carved carved;
   for (const Tile& whole : region) {
-    std::vector<Edge> edges;
+    std::vector<Crossing> crossings;
     for (std::size_t k = 0; k < removed.size(); ++k) {
       const Tile inside = intersection(whole, removed[k]);
       if (inside.empty()) continue;
-      edges.push_back({inside.turn_begin, true, k});
-      edges.push_back({inside.turn_end, false, k});
+      crossings.push_back({inside.turn_begin, true, k});
+      crossings.push_back({inside.turn_end, false, k});
     }
-    std::sort(edges.begin(), edges.end());
+    std::sort(crossings.begin(), crossings.end());
 
     ScanLine line(whole, carved.rest);
-    for (const Edge& edge : edges) {
-      const Tile inside = intersection(whole, removed[edge.tile]);
-      if (!edge.begins) {
+    for (const Crossing& crossing : crossings) {
+      const Tile inside = intersection(whole, removed[crossing.tile]);
+      if (!crossing.begins) {
         line.release(inside);
       } else if (!line.take(inside)) {
-        return {{}, edge.tile};
+        return {{}, crossing.tile};
       }
     }
     line.finish(whole.turn_end);

@@ -67,7 +67,7 @@ std::string job_difference(const Saved& saved, std::string_view command,
     return rows == 1 ? found : fmt::format("in row {} {}", k + 1, found);
   }
   if (rows != entries.size()) {
-    return fmt::format("it has {} row{}, not {}", rows, rows == 1 ? "" : "s", entries.size());
+    return fmt::format("it has {}, not {}", quantity(rows, "row"), grouped(entries.size()));
   }
   for (std::size_t k = 0; k < rows; ++k) {
     if (saved.entries[k].begin != entries[k].begin ||

@@ -42,7 +42,7 @@ struct Provenance {
   Kernel kernel = Kernel::fast;
   std::string math;  // empty until the row is planned; it never changes once samples are done
   std::string device;
-  std::string reason;  // Choice::reason; not stored
+  std::string reason;  // Placement::reason; not stored
   double setup_seconds = 0;
   double run_seconds = 0;
 };

@@ -5,7 +5,7 @@ rngcount_module(cli
 target_link_libraries(rngcount_cli PRIVATE Boost::headers CLI11::CLI11)
 
 add_executable(rngcount-manual manual.cpp)
-target_link_libraries(rngcount-manual PRIVATE rngcount_cli)
+target_link_libraries(rngcount-manual PRIVATE rngcount_cli Boost::headers)
 
 set(folder ${PROJECT_BINARY_DIR}/manual)
 set(pages ${folder}/rngcount.1 ${folder}/rngcount.bash ${folder}/_rngcount)

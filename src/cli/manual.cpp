@@ -3,7 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <cstdio>
 #include <fstream>
 
@@ -64,11 +64,9 @@ std::string man_page() {
       RNGCOUNT_VERSION, roff(program_summary));
   for (const Command command : all_commands.members()) text += roff(usage_line(command)) + '\n';
   text += ".fi\n" + man_commands() + man_options();
-  for (const Note& note : notes()) {
-    std::string title(note.title);
-    std::ranges::transform(title, title.begin(), [](char c) { return std::toupper(c); });
-    text += fmt::format(".SH {}\n{}\n", title, roff(note.text));
-  }
+  for (const Note& note : notes())
+    text +=
+        fmt::format(".SH {}\n{}\n", boost::to_upper_copy(std::string(note.title)), roff(note.text));
   return text;
 }
 

@@ -92,7 +92,7 @@ double read_real(const Given& given) {
 
 std::vector<Wide> Progression::values() const {
   std::vector<Wide> all = {first};
-  for (Wide i = 1; i < count; ++i) all.push_back(all.back() * factor + step);
+  for (Wide i = 1; i < count; ++i) all.push_back(all.back() * factor + addend);
   return all;
 }
 
@@ -118,9 +118,9 @@ Progression read_progression(const Given& given, const Limits& limits) {
 
   const Wide stride = text.stride ? read_unsigned(given, text.stride->text) : 1;
   if (!text.multiplies) {
-    range.step = stride;
-    if (range.step < 1) given.refuse("the step of a range must be at least 1");
-    range.count = (last - range.first) / range.step + 1;
+    range.addend = stride;
+    if (range.addend < 1) given.refuse("the step of a range must be at least 1");
+    range.count = (last - range.first) / range.addend + 1;
     return range;
   }
   range.factor = stride;

@@ -24,7 +24,7 @@ double read_real(const Given& given);
 // The numbers of a range, which can be counted before they are listed.
 struct Progression {
   Wide first = 0;
-  Wide factor = 1, step = 0;  // each number is the one before times `factor`, plus `step`
+  Wide factor = 1, addend = 0;  // each number is the one before times `factor`, plus `addend`
   Wide count = 1;
 
   std::vector<Wide> values() const;

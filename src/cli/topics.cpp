@@ -9,7 +9,7 @@ CommandTopic topic_of(Command command) {
               "count the samples for which an event holds (the default)",
               "Counts how many of N samples satisfy --where, and says whether that is what theory "
               "predicts. The count is the one that a plain cuRAND kernel would get.",
-              {{"How often is curand_uniform() exactly 1?", "--n 1e9 --gen philox"},
+              {{"How often is curand_uniform() exactly 1?", "--n 1e9"},
                {"Can this line of my kernel misfire?", "count --where 'isinf(-logf(-logf(u)))'"},
                {"Sweep sizes and generators", "count --n 1e6..1e9:x10 --gen all --format csv"}}};
     case Command::draw:
@@ -17,7 +17,7 @@ CommandTopic topic_of(Command command) {
               "print the values that a stream holds",
               "Prints --value for each of the first N samples, with its bits and the arguments of "
               "curand_init that reproduce it.",
-              {{"The first values of one thread", "draw --gen xorwow --seed 1234 --grid 1x1"},
+              {{"The first values of one thread", "draw --seed 1234 --grid 1x1"},
                {"Binary words for a test battery", "draw --value w --format raw --n 1e6"}}};
     case Command::exact:
       return {"",
@@ -50,7 +50,7 @@ CommandTopic topic_of(Command command) {
       return {"",
               "find a seed that makes the very first sample hit",
               "Finds the smallest seed, from --seed up, whose first sample satisfies --where. With "
-              "--words it inverts Philox instead, which reaches any event, however rare.",
+              "--words it inverts the generator instead, which reaches any event, however rare.",
               {{"A seed for a regression test", "force --where 'u == 1'"},
                {"Two largest words in a row", "force --seed 7 --words 0xffffffff,0xffffffff"}}};
     case Command::tally:

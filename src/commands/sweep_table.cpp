@@ -28,8 +28,8 @@ std::string identity_of(const RowSpec& spec) {
   return text;
 }
 
-SweepTable::SweepTable(const Request& request, std::span<const Entry> rows, bool names_generator)
-    : totals(rows), request_(request), rows_(rows) {
+SweepTable::SweepTable(const Request& request, std::span<const Entry> rows, bool always_table)
+    : totals(rows), request_(request), rows_(rows), always_table_(always_table) {
   const auto varies = [&](const auto& of) {
     return std::ranges::any_of(rows, [&](const Entry& row) { return of(row) != of(rows[0]); });
   };
@@ -40,7 +40,7 @@ SweepTable::SweepTable(const Request& request, std::span<const Entry> rows, bool
     if (wanted) varying_.emplace_back(field);
   };
   add_if(sampling_varies(&Sampling::layout), "layout");
-  add_if(sampling_varies(&Sampling::generator) || names_generator, "gen");
+  add_if(sampling_varies(&Sampling::generator) || always_table, "gen");
   add_if(request.grids.size() > 1 ||
              (request.command == Command::merge && sampling_varies(&Sampling::grid)),
          "grid");
@@ -144,6 +144,12 @@ void SweepTable::print_footer(std::size_t shown, const Shortfall& shortfall) {
   print_distinct("math",
                  [](const Entry& row) { return row.ran.math == "exact" ? "" : row.ran.math; });
   print_distinct("no GPU", [](const Entry& row) { return row.ran.reason; });
+}
+
+void SweepTable::end_rows(Writer& writer, std::size_t shown, const Shortfall& shortfall) {
+  writer.flush();
+  if (writer.prose() && !is_lone_answer(writer)) print_footer(shown, shortfall);
+  report_shared_draws(rows_.first(shown), writer.prose());
 }
 
 Exit SweepTable::status(Exit otherwise) const {

@@ -2,8 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include <boost/crc.hpp>
-
+#include "checkpoint/crc32.hpp"
 #include "input/column.hpp"
 #include "lang/compile.hpp"
 #include "library/lower.hpp"
@@ -42,11 +41,9 @@ Session::Session(const Request& given, Machine& on) : request(given), machine(on
         read_table(file.name, file.type, load_text_file(file.path), request.column));
     unused_.insert(table.name);
     if (!request.run.checkpoint) continue;
-    boost::crc_32_type checksum;
-    checksum.process_bytes(table.name.data(), table.name.size());
-    checksum.process_byte(static_cast<unsigned char>(table.type));
-    checksum.process_bytes(table.entries.data(), table.entries.size() * sizeof(u64));
-    tables_checksum_ += checksum.checksum();
+    const std::string_view entries(reinterpret_cast<const char*>(table.entries.data()),
+                                   table.entries.size() * sizeof(u64));
+    tables_checksum_ += crc32_of(entries, crc32_of(table.name + static_cast<char>(table.type)));
   }
 }
 

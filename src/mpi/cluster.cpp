@@ -43,52 +43,45 @@ class RemoteWorker final : public Worker {
   TileHints hints_;
 };
 
-// Hands a job to all ranks at once, so that they compile it at the same time.
-class JobBroadcast {
+// The back ends of rank 0, and one worker for each other rank.
+class ClusterBackend final : public Backend {
  public:
-  JobBroadcast(Link& link, int ranks, Side side)
-      : link_(link), side_(side), workers_(static_cast<std::size_t>(ranks)) {}
-
-  void announce(const Job& job) {
-    const Outgoing prepare = link_.request(Kind::prepare, side_, job);
-    for (std::size_t rank = 1; rank < workers_.size(); ++rank) {
-      workers_[rank] = std::make_unique<RemoteWorker>(link_, static_cast<int>(rank), prepare);
+  ClusterBackend(Link& link, Side side, Backends local, std::map<int, Answer> opened)
+      : link_(link), side_(side), local_(std::move(local)) {
+    for (const auto& backend : local_) descriptions_.push_back(backend->description());
+    for (auto& [rank, answer] : opened) {
+      std::optional<Reader> reader = answer.get();
+      if (!reader) continue;
+      ranks_.push_back(rank);
+      descriptions_.push_back(reader->next<std::string>());
     }
-    math_.reset();
   }
 
-  std::vector<std::unique_ptr<Worker>> collect(int rank, const Job& job) {
-    if (!math_) math_ = math_name(side_, job);
-    std::unique_ptr<RemoteWorker> worker = std::move(workers_.at(static_cast<std::size_t>(rank)));
-    if (!worker) throw std::logic_error("a rank was asked for workers before rank 0");
-    std::vector<std::unique_ptr<Worker>> ready;
-    if (worker->is_ready(*math_)) ready.push_back(std::move(worker));
-    return ready;
+  std::string description() const override { return joint_description(descriptions_); }
+
+  // All ranks get the job before any is waited for, so that they compile it at the same time.
+  std::vector<std::unique_ptr<Worker>> workers(const Job& job) override {
+    const Outgoing prepare = link_.request(Kind::prepare, side_, job);
+    std::vector<std::unique_ptr<RemoteWorker>> remote;
+    for (const int rank : ranks_)
+      remote.push_back(std::make_unique<RemoteWorker>(link_, rank, prepare));
+
+    std::vector<std::unique_ptr<Worker>> all;
+    for (const auto& backend : local_)
+      std::ranges::move(backend->workers(job), std::back_inserter(all));
+    const std::string math = math_name(side_, job);
+    for (auto& worker : remote) {
+      if (worker->is_ready(math)) all.push_back(std::move(worker));
+    }
+    return all;
   }
 
  private:
   Link& link_;
   Side side_;
-  std::vector<std::unique_ptr<RemoteWorker>> workers_;  // by rank
-  std::optional<std::string> math_;
-};
-
-// A back end whose workers come by way of a JobBroadcast.
-class RankBackend final : public Backend {
- public:
-  using GetWorkers = std::function<std::vector<std::unique_ptr<Worker>>(const Job&)>;
-
-  RankBackend(std::string description, GetWorkers get_workers)
-      : description_(std::move(description)), get_workers_(std::move(get_workers)) {}
-
-  std::string description() const override { return description_; }
-  std::vector<std::unique_ptr<Worker>> workers(const Job& job) override {
-    return get_workers_(job);
-  }
-
- private:
-  std::string description_;
-  GetWorkers get_workers_;
+  Backends local_;
+  std::vector<int> ranks_;
+  std::vector<std::string> descriptions_;
 };
 
 // Once `jobs` is set, --backend auto compares one rank's cores with its GPU. It would otherwise
@@ -117,20 +110,9 @@ class Cluster final : public Machine {
     std::map<int, Answer> answers;
     for (int rank = 1; rank < share_.ranks; ++rank) answers[rank] = link_.ask(rank, request);
 
-    Backends all = open_share_(asked_, side, share_);
-    const auto broadcast = std::make_shared<JobBroadcast>(link_, share_.ranks, side);
-    // A scheduler asks this back end for workers before any other, so it announces the job.
-    const std::shared_ptr<Backend> local = std::move(all[0]);
-    all[0] = std::make_unique<RankBackend>(local->description(), [=](const Job& job) {
-      broadcast->announce(job);
-      return local->workers(job);
-    });
-    for (auto& [rank, answer] : answers) {
-      std::optional<Reader> opened = answer.get();
-      if (!opened) continue;
-      const auto collect = std::bind_front(&JobBroadcast::collect, broadcast, rank);
-      all.push_back(std::make_unique<RankBackend>(opened->next<std::string>(), collect));
-    }
+    Backends all;
+    all.push_back(std::make_unique<ClusterBackend>(link_, side, open_share_(asked_, side, share_),
+                                                   std::move(answers)));
     return all;
   }
 

@@ -9,12 +9,6 @@
 namespace rngcount::mpi {
 namespace {
 
-// Makes Machine::open public.
-struct Opener : Machine {
-  using Machine::Machine;
-  using Machine::open;
-};
-
 std::vector<int> devices_of(const RunOptions& options, const RankShare& share) {
   const gpu::Survey& survey = gpu::survey();
   if (survey.devices.empty()) {
@@ -63,7 +57,7 @@ Backends open_share(RunOptions options, Side side, const RankShare& share) {
     options.devices = devices_of(options, share);
     options.all_devices = false;
   }
-  return Opener(options).open(side);
+  return open_backends(options, side);
 }
 
 }  // namespace rngcount::mpi

@@ -8,8 +8,6 @@
 
 namespace rngcount::mpi {
 
-using Backends = std::vector<std::unique_ptr<Backend>>;
-
 struct RankShare {
   int rank = 0;
   int ranks = 1;

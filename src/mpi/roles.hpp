@@ -6,7 +6,7 @@
 
 namespace rngcount::mpi {
 
-// The machine of rank 0, to which every other rank is one more back end with one worker. The link
+// The machine of rank 0, to which every other rank is one more worker. The link
 // must outlive it.
 std::unique_ptr<Machine> make_cluster(const RunOptions& options, const RankShare& share, Link& link,
                                       const OpenShare& open_share);

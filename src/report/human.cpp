@@ -92,12 +92,12 @@ std::string bar(double fraction, std::size_t width) {
 }
 
 std::string deviation_bar(double z) {
-  constexpr std::size_t side = 4;
+  constexpr std::size_t reach = 4;
   const double size = std::isnan(z) ? 0 : std::round(std::abs(z));
-  const bool beyond = size > side;
-  const std::size_t marks = beyond ? side - 1 : static_cast<std::size_t>(size);
-  const std::string blocks = repeated(full_block, marks), empty(side, ' ');
-  const std::string padding = beyond ? (z < 0 ? "◀" : "▶") : std::string(side - marks, ' ');
+  const bool beyond = size > reach;
+  const std::size_t marks = beyond ? reach - 1 : static_cast<std::size_t>(size);
+  const std::string blocks = repeated(full_block, marks), empty(reach, ' ');
+  const std::string padding = beyond ? (z < 0 ? "◀" : "▶") : std::string(reach - marks, ' ');
   return z < 0 ? padding + blocks + "│" + empty : empty + "│" + blocks + padding;
 }
 

@@ -1,6 +1,9 @@
 #include "run/machine.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
+#include <set>
 
 #include "cpu/backend.hpp"
 #include "gpu/backend.hpp"
@@ -31,6 +34,10 @@ std::vector<gpu::Device> chosen_devices(const RunOptions& options) {
   return chosen;
 }
 
+unsigned threads_for(const RunOptions& options) {
+  return options.jobs ? *options.jobs : cpu::available_cores();
+}
+
 }  // namespace
 
 std::string math_name(Side side, Math math) {
@@ -40,9 +47,7 @@ std::string math_name(Side side, Math math) {
          (math == Math::hardware ? ", with stand-ins for hardware approximations" : "");
 }
 
-unsigned Machine::threads() const {
-  return options_.jobs ? *options_.jobs : cpu::available_cores();
-}
+unsigned Machine::threads() const { return threads_for(options_); }
 
 std::string Machine::obstacle(const Demand& demand) {
   const Stopwatch clock;
@@ -73,7 +78,7 @@ double Machine::rough_seconds(Side side, const Demand& demand) const {
          (options_.jobs ? std::min(threads(), cpu::available_cores()) : threads());
 }
 
-Choice Machine::choose(BackendChoice asked, const Demand& demand) {
+Placement Machine::choose(BackendChoice asked, const Demand& demand) {
   if (asked == BackendChoice::cpu) return {};
   const bool insists =
       asked == BackendChoice::gpu || options_.all_devices || !options_.devices.empty();
@@ -93,12 +98,12 @@ Choice Machine::choose(BackendChoice asked, const Demand& demand) {
   return {Side::cpu, problem};
 }
 
-std::vector<std::unique_ptr<Backend>> Machine::open(Side side) {
-  std::vector<std::unique_ptr<Backend>> opened;
+Backends open_backends(const RunOptions& options, Side side) {
+  Backends opened;
   if (side == Side::cpu) {
-    opened.push_back(cpu::open(Machine::threads(), cpu::targets().front()));
+    opened.push_back(cpu::open(threads_for(options), cpu::targets().front()));
   } else {
-    for (const gpu::Device& device : chosen_devices(options_)) opened.push_back(gpu::open(device));
+    for (const gpu::Device& device : chosen_devices(options)) opened.push_back(gpu::open(device));
   }
   return opened;
 }
@@ -113,19 +118,21 @@ std::span<const std::unique_ptr<Backend>> Machine::backends(Side side) {
   return opened;
 }
 
+std::string joint_description(std::span<const std::string> descriptions) {
+  std::vector<std::string> kinds;
+  std::set<std::string> seen;
+  for (const std::string& text : descriptions) {
+    if (!seen.insert(text).second) continue;
+    const auto count = std::ranges::count(descriptions, text);
+    kinds.push_back(count > 1 ? fmt::format("{} x {}", count, text) : text);
+  }
+  return fmt::to_string(fmt::join(kinds, " + "));
+}
+
 std::string Machine::description(Side side) {
-  std::vector<std::pair<std::string, int>> kinds;
-  for (const auto& backend : backends(side)) {
-    const std::string text = backend->description();
-    auto kind = std::ranges::find(kinds, text, &std::pair<std::string, int>::first);
-    if (kind == kinds.end()) kind = kinds.insert(kind, {text, 0});
-    ++kind->second;
-  }
-  std::string text;
-  for (const auto& [kind, count] : kinds) {
-    text += (text.empty() ? "" : " + ") + (count > 1 ? fmt::format("{} x {}", count, kind) : kind);
-  }
-  return text;
+  std::vector<std::string> descriptions;
+  for (const auto& backend : backends(side)) descriptions.push_back(backend->description());
+  return joint_description(descriptions);
 }
 
 std::optional<Grid> Machine::full_grid() {

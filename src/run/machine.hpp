@@ -25,7 +25,7 @@ struct Demand {
   u64 compilations = 0;  // of kernels, were it to run on a GPU
 };
 
-struct Choice {
+struct Placement {
   Side side = Side::cpu;
   std::string reason;  // why `auto` passed over the GPU, if it did
 };
@@ -33,13 +33,21 @@ struct Choice {
 // "exact", or the name and version of the library whose last bits a result depends on.
 std::string math_name(Side side, Math math);
 
+using Backends = std::vector<std::unique_ptr<Backend>>;
+
+// The back ends of this process alone.
+Backends open_backends(const RunOptions& options, Side side);
+
+// Several back ends in words: "2 x NVIDIA H100 + NVIDIA A100".
+std::string joint_description(std::span<const std::string> descriptions);
+
 class Machine {
  public:
   explicit Machine(RunOptions options) : options_(std::move(options)) {}
   virtual ~Machine() = default;
 
   // Makes no CUDA call if the CPU will do. Throws if what was asked for is impossible.
-  Choice choose(BackendChoice asked, const Demand& demand);
+  Placement choose(BackendChoice asked, const Demand& demand);
 
   std::span<const std::unique_ptr<Backend>> backends(Side side);
   std::string description(Side side);
@@ -57,7 +65,7 @@ class Machine {
   virtual unsigned threads() const;
 
  protected:
-  virtual std::vector<std::unique_ptr<Backend>> open(Side side);
+  virtual Backends open(Side side) { return open_backends(options_, side); }
 
  private:
   // Why the work cannot run on a GPU, or "".
@@ -65,7 +73,7 @@ class Machine {
   bool cpu_is_sooner(const Demand& demand) const;
 
   RunOptions options_;
-  std::array<std::vector<std::unique_ptr<Backend>>, 2> opened_;
+  std::array<Backends, 2> opened_;
   std::jthread warming_;
   std::optional<std::string> trouble_;  // with the GPU that `auto` would take
   bool driver_started_ = false;

@@ -51,7 +51,6 @@ class Scheduler {
   // valid.
   void run(RunState& state, const RunHooks& hooks = {});
 
-  const Job& job() const { return job_; }
   std::span<const WorkerSlot> slots() const { return slots_; }
 
  private:

@@ -12,8 +12,6 @@ enum class Exit { done = 0, no = 1, usage = 2, failure = 3, interrupted = 130 };
 
 template <Exit Status>
 struct Error : std::runtime_error {
-  static constexpr Exit status = Status;
-
   template <class... Args>
   explicit Error(fmt::format_string<Args...> text, Args&&... args)
       : std::runtime_error(fmt::format(text, std::forward<Args>(args)...)) {}

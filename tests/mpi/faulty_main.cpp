@@ -47,8 +47,8 @@ class FaultyBackend final : public Backend {
   std::unique_ptr<Backend> real_;
 };
 
-mpi::Backends open_faulty(const RunOptions& options, Side side, const mpi::RankShare& share) {
-  mpi::Backends backends = mpi::open_share(options, side, share);
+Backends open_faulty(const RunOptions& options, Side side, const mpi::RankShare& share) {
+  Backends backends = mpi::open_share(options, side, share);
   const char* const named = std::getenv("FAULT");
   if (share.rank != 1 || named == nullptr) return backends;
   fault = named;

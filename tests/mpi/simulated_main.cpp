@@ -58,9 +58,8 @@ class SleepingBackend final : public Backend {
   Stopwatch clock_;
 };
 
-mpi::Backends open_simulated(const RunOptions& options, Side /*side*/,
-                             const mpi::RankShare& share) {
-  mpi::Backends backends;
+Backends open_simulated(const RunOptions& options, Side /*side*/, const mpi::RankShare& share) {
+  Backends backends;
   backends.push_back(std::make_unique<SleepingBackend>(options.jobs.value_or(1), share.rank == 0));
   return backends;
 }

@@ -76,9 +76,7 @@ class Comparison {
     } else {
       while (written_ < shown) writer_.write(checked_row(written_++));
     }
-    writer_.flush();
-    if (prose) table_.print_footer(shown, shortfall);
-    report_shared_draws(rows_.first(shown), prose);
+    table_.end_rows(writer_, shown, shortfall);
     judge_.conclude(summary.add("rows", shown), prose);
     return table_.status(conclude(writer_, summary, shortfall));
   }

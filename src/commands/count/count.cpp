@@ -65,14 +65,14 @@ class CountReport {
         table_(request, rows),
         writer_(request.output, name(request.command), row_of(rows[0], {}).names(), "count",
                 table_.columns(
-                    {"count", "expected", "p_value", "rate_low", "rate_high", "run_seconds"})),
-        single_(rows.size() == 1 && writer_.prose()) {}
+                    {"count", "expected", "p_value", "rate_low", "rate_high", "run_seconds"})) {}
 
   // Writes the rows before `end`, which are final.
   void write(std::size_t end) {
     for (; written_ < end; ++written_) {
       check_count(request_, table_, rows_[written_], written_);
-      if (!single_) writer_.write(row_of(rows_[written_], table_.totals[written_]));
+      if (!table_.is_lone_answer(writer_))
+        writer_.write(row_of(rows_[written_], table_.totals[written_]));
     }
     pacer_.show(writer_);
   }
@@ -80,13 +80,8 @@ class CountReport {
   // Writes the rest, as far as anything was done.
   Exit finish(const Shortfall& shortfall) {
     write(table_.begun(shortfall, std::max<std::size_t>(written_, 1)));
-    writer_.flush();
-    if (single_) {
-      print_answer(rows_[0], table_.totals[0], shortfall);
-    } else if (writer_.prose()) {
-      table_.print_footer(written_, shortfall);
-    }
-    report_shared_draws(rows_.first(written_), writer_.prose());
+    if (table_.is_lone_answer(writer_)) print_answer(rows_[0], table_.totals[0], shortfall);
+    table_.end_rows(writer_, written_, shortfall);
     return table_.status(conclude(writer_, Row{}.add("rows", written_), shortfall));
   }
 
@@ -95,7 +90,6 @@ class CountReport {
   std::span<const Entry> rows_;
   SweepTable table_;
   Writer writer_;
-  bool single_;
   std::size_t written_ = 0;
   Pacer pacer_{request_.output.format};
 };

@@ -92,7 +92,6 @@ Exit integrate(Session& session) {
   const std::vector<std::string> results{"value", "error", "evaluations"};
   Writer writer(request.output, "integrate", row_of(request, rows[0], {}).names(), "value",
                 rows.size() > 1 ? table.columns(results) : results);
-  const bool single = rows.size() == 1 && writer.prose();
   Pacer pacer(request.output.format);
   Shortfall shortfall;
   std::size_t shown = 0;
@@ -104,7 +103,7 @@ Exit integrate(Session& session) {
     if (integral.value) integral.value = 0 + (request.to < request.from ? -1 : 1) * *integral.value;
     row.done = simpson ? std::min(n, integral.evaluations / 2) : integral.evaluations;
     shortfall = engine::interrupted_if(row.done < n);
-    if (single) {
+    if (table.is_lone_answer(writer)) {
       print_prose(request, row, integral);
       continue;
     }
@@ -112,9 +111,7 @@ Exit integrate(Session& session) {
     pacer.show(writer);
     if (!integral.error && !integral.remark.empty()) warn(integral.remark);
   }
-  writer.flush();
-  if (!single && writer.prose()) table.print_footer(shown, shortfall);
-  report_shared_draws(std::span(rows).first(shown), writer.prose());
+  table.end_rows(writer, shown, shortfall);
   return conclude(writer, {}, shortfall);
 }
 

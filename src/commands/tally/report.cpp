@@ -233,9 +233,7 @@ Exit report_tallies(const Request& request, std::span<const Entry> rows,
       counts += fmt::format("{}:{} ", group.key, group.count);
     table.check_twins(k, counts);
   }
-  writer.flush();
-  if (writer.prose()) table.print_footer(shown, shortfall);
-  report_shared_draws(rows.first(shown), writer.prose());
+  table.end_rows(writer, shown, shortfall);
   return table.status(conclude(writer, Row{}.add("rows", shown), shortfall));
 }
 
