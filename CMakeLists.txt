@@ -28,8 +28,8 @@ if(fmt_VERSION VERSION_GREATER_EQUAL 12)
 endif()
 
 # From the bottom up: a folder uses only those before it.
-foreach(folder support stats rng graph input lang job library cpu gpu run theory checkpoint report
-               engine commands cli)
+foreach(folder support stats rng toolchain graph input lang ptx job library nvcc cpu gpu run theory
+               checkpoint report engine commands cli)
   add_subdirectory(src/${folder})
 endforeach()
 

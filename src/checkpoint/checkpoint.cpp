@@ -27,7 +27,7 @@ void resume(const std::string& path, Saved saved, std::string_view command, Shar
     difference =
         fmt::format("its --shard is {}, not {}", shard_text(saved.shard), shard_text(shard));
   }
-  if (difference.ends_with(changed_meaning)) {
+  if (difference.ends_with(changed_meaning) || difference.ends_with(changed_code)) {
     throw UsageError(
         "{} cannot be resumed: {}; `rngcount merge` still shows its result, and another file "
         "starts anew",

@@ -148,6 +148,7 @@ class Decoder {
 
   void take_entry(const Json& json) {
     require_sound(json.contains("meaning") == (version_ >= 2), "its fields are another version's");
+    if (json.contains("compiler")) entry_.ran.compiler = "?";  // until it is read
     if (json.contains("init")) entry_.spec.sampling.init.emplace();
     for_each_field(entry_, version_,
                    [&](const char* key, auto& member) { read(field(json, key), key, member); });

@@ -48,7 +48,8 @@ std::string difference(const RowSpec& saved, const RowSpec& other) {
   compare("--value", saved.value, other.value);
   compare("-D", saved.defines, other.defines);
   compare("--no-fmad", saved.flags.fmad, other.flags.fmad);
-  return found.empty() ? "its --table has other names, types or entries" : found;
+  return found.empty() ? "its --table has other names, types or entries, or its --ptx differs"
+                       : found;
 }
 
 }  // namespace
@@ -62,8 +63,10 @@ std::string job_difference(const Saved& saved, std::string_view command,
   for (std::size_t k = 0; k < std::min(rows, entries.size()); ++k) {
     const Entry& its = saved.entries[k];
     if (its.spec == entries[k].spec && its.meaning.agrees_with(entries[k].meaning)) continue;
-    const std::string found = its.spec == entries[k].spec ? std::string(changed_meaning)
-                                                          : difference(its.spec, entries[k].spec);
+    const std::string found =
+        its.spec == entries[k].spec
+            ? std::string(its.ran.compiler.empty() ? changed_meaning : changed_code)
+            : difference(its.spec, entries[k].spec);
     return rows == 1 ? found : fmt::format("in row {} {}", k + 1, found);
   }
   if (rows != entries.size()) {

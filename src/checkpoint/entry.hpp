@@ -30,6 +30,7 @@ struct RowSpec {
 struct Meaning {
   std::optional<u64> digest;
   bool revised = false;  // the texts meant something else in such a file
+  bool walks = false;    // its shards are whole streams
 
   bool agrees_with(const Meaning& other) const {
     return digest && other.digest ? digest == other.digest : revised == other.revised;
@@ -45,6 +46,8 @@ struct Provenance {
   std::string reason;  // Placement::reason; not stored
   double setup_seconds = 0;
   double run_seconds = 0;
+  std::string
+      compiler{};  // with its architecture and flags; empty unless a row of the sweep was compiled
 };
 
 // How this process is to work a row out. It is not stored.

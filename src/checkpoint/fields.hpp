@@ -15,6 +15,9 @@ auto stored_members(T& x) {
     return std::tie(x.stream_begin, x.stream_end, x.turn_begin, x.turn_end);
   } else if constexpr (std::is_same_v<Plain, Group>) {
     return std::tie(x.key, x.count, x.nans, x.sum.high, x.sum.low, x.min, x.max);
+  } else if constexpr (std::is_same_v<Plain, StreamBookmark>) {
+    return std::tie(x.stream, x.mark.turn, x.mark.position, x.mark.float_flag, x.mark.cached_float,
+                    x.mark.double_flag, x.mark.cached_double);
   } else {
     auto& [first, second] = x;
     return std::tie(first, second);
@@ -61,6 +64,11 @@ void for_each_field(auto& entry, u64 version, const auto& visit) {
   visit("device", entry.ran.device);
   visit("setup_seconds", entry.ran.setup_seconds);
   visit("run_seconds", entry.ran.run_seconds);
+  if (!entry.ran.compiler.empty()) {
+    visit("compiler", entry.ran.compiler);
+    visit("walks", entry.meaning.walks);
+    visit("bookmarks", entry.state.bookmarks);
+  }
   if (!sampling.init) return;
   visit("init", sampling.init->text);
   visit("shared_draws", entry.shared_draws);

@@ -53,6 +53,8 @@ void validate(const Saved& saved);
 
 constexpr std::string_view changed_meaning =
     "its expression had another meaning in the version of rngcount that wrote it";
+constexpr std::string_view changed_code =
+    "its compiled code differs, as after a change of a header, a flag, a --param or the compiler";
 
 // The first thing that sets a saved job apart from another ("its --seed is 1, not 2"), or "".
 std::string job_difference(const Saved& saved, std::string_view command,

@@ -100,6 +100,7 @@ class Merger {
       blank.spec = entry.spec;
       blank.meaning = entry.meaning;
       blank.shared_draws = entry.shared_draws;
+      blank.ran.compiler = entry.ran.compiler;
       blank.begin = entry.begin;
       blank.extends = entry.extends;
     }

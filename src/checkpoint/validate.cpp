@@ -51,6 +51,10 @@ void validate_progress(const Entry& entry, Shard shard) {
     require_sound(!tile.empty() && subtract(Region{tile}, part).empty(),
                   "a tile lies outside the job");
   }
+  const Bookmarks& marks = entry.state.bookmarks;
+  require_sound(std::ranges::adjacent_find(marks, std::greater_equal{}, &StreamBookmark::stream) ==
+                    marks.end(),
+                "its bookmarks are out of order");
   require_sound(!carve(part, todo).clash, "its tiles overlap");
   require_sound(entry.done == samples_in(lattice, part) - samples_in(lattice, todo),
                 "the samples done and those left do not add up");
@@ -108,7 +112,9 @@ void validate_chains(const std::vector<Entry>& entries) {
 
 Region part_of(const Entry& entry, Shard shard) {
   const Sampling& sampling = entry.spec.sampling;
-  return region_of(sampling.lattice(), entry.begin, sampling.samples(), shard);
+  return entry.meaning.walks
+             ? streams_of(sampling.lattice(), entry.begin, sampling.samples(), shard)
+             : region_of(sampling.lattice(), entry.begin, sampling.samples(), shard);
 }
 
 void validate(const Saved& saved) {

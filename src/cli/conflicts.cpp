@@ -75,7 +75,9 @@ void check_tables(const Request& request) {
 }
 
 void check_words(const Arguments& arguments, const Request& request) {
-  exclude(arguments, "--words", {"--where", "-D", "--param", "--table", "--no-fmad", "--effort"},
+  exclude(arguments, "--words",
+          {"--where", "-D", "--param", "--table", "--no-fmad", "--effort", "--include", "-I",
+           "--nvcc", "--nvcc-flags", "--ptx", "--name"},
           "needs no expression");
   exclude(arguments, "--words", {"--subsequence", "--offset", "--init"},
           "finds the position itself");
@@ -116,6 +118,16 @@ void check_conflicts(const Arguments& arguments, const Request& request) {
   check_output(arguments, request);
   check_running(arguments, request);
   check_tables(request);
+  if (arguments.has("--ptx"))
+    exclude(arguments, "--ptx", {"--include", "-I", "--nvcc", "--nvcc-flags"},
+            "is compiled already");
+  require(request.names.empty() ||
+              request.names.size() == std::max<std::size_t>(request.wheres.size(),
+                                                            request.key || request.value ? 1 : 0),
+          "--name stands for a question; give it once for each --where");
+  for (const std::string& each : request.names)
+    require(std::ranges::count(request.names, each) == 1,
+            "two questions have one --name; give each its own");
   if (!request.words.empty()) check_words(arguments, request);
   if (request.command == Command::integrate) check_integral(arguments, request);
   if (request.command == Command::exact && request.value && request.wheres.empty()) {

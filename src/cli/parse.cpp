@@ -1,5 +1,7 @@
 #include "cli/parse.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -20,6 +22,12 @@ constexpr u64 max_jobs = 4096, max_devices = 1024, max_words = 4;
 std::optional<std::string> text_of(const Arguments& arguments, std::string_view option) {
   const auto given = arguments.one(option);
   return given ? std::optional(std::string(given->text)) : std::nullopt;
+}
+
+std::vector<std::string> texts_of(const Arguments& arguments, std::string_view option) {
+  std::vector<std::string> texts;
+  for (const Given& given : arguments.all(option)) texts.emplace_back(given.text);
+  return texts;
 }
 
 std::optional<u64> whole_of(const Arguments& arguments, std::string_view option,
@@ -157,6 +165,12 @@ Request read_request(const Arguments& arguments) {
     request.tables.push_back(read_table_file(table));
   }
   request.column = text_of(arguments, "--column");
+  request.nvcc = {arguments.has("--nvcc") || arguments.has("--include") ||
+                      arguments.has("--nvcc-flags") || arguments.has("-I"),
+                  texts_of(arguments, "--include"), texts_of(arguments, "-I"),
+                  fmt::to_string(fmt::join(texts_of(arguments, "--nvcc-flags"), " "))};
+  request.ptx_files = texts_of(arguments, "--ptx");
+  request.names = texts_of(arguments, "--name");
   request.flags.fmad = !arguments.has("--no-fmad");
 
   read_expectations(arguments, request);

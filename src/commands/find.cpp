@@ -22,7 +22,7 @@ Exit find(Session& session) {
   Pacer pacer(request.output.format);
   u64 hits = 0;
   const auto write = [&](const Hit& hit) {
-    rows.write(hit.index, hit.bits);
+    rows.write(hit.index, hit.bits, run.trace_of(hit));
     ++hits;
   };
   const u64 searched = has_no_words ? samples

@@ -118,6 +118,11 @@ Exit force(Session& session) {
         return graph.constant(
             static_cast<i64>(leaf.op == Op::thread ? from.lattice().place(0).stream : 0));
       });
+  if (program.walks()) {
+    Compiled compiled = *program.compiled;
+    compiled.walk->first_sample_of = from.lattice().place(0).stream;
+    program.compiled = std::make_shared<const Compiled>(std::move(compiled));
+  }
   program.value = program.graph.constant(0);
   theory::Analysis analysis = theory::analyse(program, from.generator);
   engine::Run run =

@@ -37,8 +37,8 @@ void add_sampling(Row& row, const Sampling& sampling) {
 
 std::string define_field(const std::string& name) {
   constexpr auto fields = names(
-      "backend", "bits", "chi_square", "degrees", "remark", "answer", "depends_on",
-      "depends_on_fusing", "witness", "words_least", "words_most", "probability_low",
+      "backend", "bits", "compiler", "uniforms", "chi_square", "degrees", "remark", "answer",
+      "depends_on", "depends_on_fusing", "witness", "words_least", "words_most", "probability_low",
       "probability_high", "non_finite_least", "non_finite_most", "non_finite_low",
       "non_finite_high", "call", "calls", "chance_of_any", "count", "deviation", "device",
       "element", "error", "evaluations", "expected", "expression", "fmad", "from", "gen", "grid",
@@ -68,6 +68,7 @@ void add_provenance(Row& row, const Provenance& ran, u64 samples) {
                                      : Cell())
       .add("math", planned ? Cell(ran.math) : Cell())
       .add("device", planned ? Cell(ran.device) : Cell());
+  if (!ran.compiler.empty()) row.add("compiler", ran.compiler);
 }
 
 Cell cell_of(Value value) {
@@ -120,6 +121,7 @@ void print_detail(std::string_view label, std::string_view text) {
 }
 
 void print_provenance(const Provenance& ran, u64 samples, std::string_view unit) {
+  if (!ran.compiler.empty()) print_detail("compiled", printable(ran.compiler));
   if (ran.math.empty()) return;
   std::string text = printable(ran.device);
   if (ran.kernel == Kernel::reference) text += ", reference kernel";

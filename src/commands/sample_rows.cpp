@@ -1,5 +1,7 @@
 #include "commands/sample_rows.hpp"
 
+#include <fmt/ranges.h>
+
 namespace rngcount {
 namespace {
 
@@ -21,12 +23,16 @@ SampleRows::SampleRows(const Request& request, const Entry& entry)
       type_(entry.plan.program->graph.type(entry.plan.program->value.value())),
       step_(*entry.plan.program, spec_.sampling.generator),
       finds_(request.command == Command::find),
+      walks_(entry.plan.program->walks()),
+      shows_first_draw_(walks_ && !request.value &&
+                        entry.plan.program->graph.constant_value(*entry.plan.program->value)),
       shared_(shared_fields(spec_)),
       writer(request.output, name(request.command), row_of(0, 0).names(),
              finds_ ? "index" : "value", text_fields()) {}
 
 std::vector<std::string> SampleRows::text_fields() const {
   if (!finds_) return {"index", "thread", "value", "bits"};
+  if (walks_) return {"index", "thread", "value", "skip", "line", "uniforms", "words"};
   if (library_.makes_arrays) return {"index", "call", "element", "value", "line"};
   if (step_.turns > 1) return {"index", "thread", "value", "bits", "skip", "line"};
   return {"index", "thread", "value", "bits", "line"};
@@ -34,20 +40,26 @@ std::vector<std::string> SampleRows::text_fields() const {
 
 // The position is that of the sample's step. In a step of two turns, the second sample must skip
 // the first, which caches the normal that it uses.
-Row& SampleRows::row_of(u64 index, u64 bits) {
+Row& SampleRows::row_of(u64 index, u64 bits, const Trace* trace) {
   const Sampling& sampling = spec_.sampling;
   const auto [thread, turn] = sampling.lattice().place(index);
   const auto [seed, subsequence, start] = sampling.streams().start_of(thread);
-  const u64 offset = start + turn / step_.turns * step_.words;
+  const u64 offset =
+      start + (trace != nullptr ? trace->clean_position : turn / step_.turns * step_.words);
+  const bool is_placed = !walks_ || trace != nullptr;
+  const std::vector<u32> words =
+      trace != nullptr ? engine::words_of(*trace, sampling) : std::vector<u32>{};
+  std::vector<float> uniforms;
+  for (const u32 word : words) uniforms.push_back(uniform_of(sampling.generator, word));
   const u64 size = std::max<u64>(sampling.n, 1);
-  const Value value{type_, bits};
+  const Value value = shows_first_draw_ && !words.empty() ? uniforms[0] : Value{type_, bits};
   row_.clear();
   row_.add("index", index)
       .add("thread", thread)
       .add("seed", Decimal{seed})
       .add("subsequence", Decimal{subsequence})
-      .add("offset", Decimal{offset})
-      .add("skip", turn % step_.turns != 0 ? 1 : 0)
+      .add("offset", is_placed ? Cell(Decimal{offset}) : Cell())
+      .add("skip", is_placed ? Cell(trace != nullptr ? trace->skip : turn % step_.turns) : Cell())
       .add("value", cell_of(value))
       .add("bits", hex_bits(value));
   if (library_.makes_arrays) row_.add("call", index / size).add("element", index % size);
@@ -56,6 +68,10 @@ Row& SampleRows::row_of(u64 index, u64 bits) {
     row_.add("line", library_.makes_arrays ? library_.replay(sampling, index / size, index % size)
                                            : curand_init_line(seed, subsequence, offset))
         .add("where", spec_.where);
+  }
+  if (finds_ && walks_) {
+    row_.add("uniforms", fmt::to_string(fmt::join(uniforms, ",")))
+        .add("words", fmt::format("{:#x}", fmt::join(words, ",")));
   }
   return row_.add("expression", spec_.value);
 }

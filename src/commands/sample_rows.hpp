@@ -10,17 +10,21 @@ class SampleRows {
  public:
   SampleRows(const Request& request, const Entry& entry);
 
-  void write(u64 index, u64 bits) { writer.write(row_of(index, bits)); }
+  // A sample of a walk has a position only if its trace is given.
+  void write(u64 index, u64 bits, const Trace* trace = nullptr) {
+    writer.write(row_of(index, bits, trace));
+  }
 
  private:
   std::vector<std::string> text_fields() const;
-  Row& row_of(u64 index, u64 bits);
+  Row& row_of(u64 index, u64 bits, const Trace* trace = nullptr);
 
   const RowSpec& spec_;
   const Library& library_;
   Type type_;
   StepPlan step_;
-  bool finds_;
+  bool finds_, walks_;
+  bool shows_first_draw_;  // the walk gives no value
   Row shared_, row_;
 
  public:

@@ -1,4 +1,4 @@
-rngcount_module(cpu USES rngcount_job)
+rngcount_module(cpu USES rngcount_job rngcount_toolchain)
 
 # Only Highway's headers are used.
 target_include_directories(rngcount_cpu SYSTEM PRIVATE

@@ -79,7 +79,9 @@ class CpuBackend final : public Backend {
   std::vector<std::unique_ptr<Worker>> workers(const Job& job) override {
     const TileHints hints = tile_hints_for(job, target_);
     std::vector<std::unique_ptr<Worker>> all(threads_);
-    for (auto& worker : all) worker = std::make_unique<CpuWorker>(job, target_, hints, threads_);
+    for (auto& worker : all)
+      worker = job.walks() ? walker(job, target_, hints)
+                           : std::make_unique<CpuWorker>(job, target_, hints, threads_);
     return all;
   }
 

@@ -103,6 +103,9 @@ bool filter_pays(const Step& step, Target target) {
 Costs costs_of(const Job& job, Target target) {
   const SourceCosts source = word_kernels(target)->source_costs(job);
   const auto* const evaluation = std::get_if<Evaluation>(&job.question);
+  // A sample's loops may repeat any number of times; this takes them to repeat twice.
+  if (job.walks())
+    return {0.2 * static_cast<double>(evaluation->walk->cost), 10 * source.jump, 5'000};
   if (job.kernel == Kernel::reference) {
     return {reference_cost(evaluation->step, source), source.skip_ahead, 2'000};
   }
@@ -138,7 +141,7 @@ TileHints tile_hints_for(const Job& job, Target target) {
   const double least = std::max(100e3, 4 * costs.tile);
   TileHints hints{.first_size = places_in(std::max(1e6, least)),
                   .least_size = places_in(least),
-                  .width_step = job.kernel == Kernel::reference ? 1 : max_lanes,
+                  .width_step = job.kernel == Kernel::reference || job.walks() ? 1 : max_lanes,
                   .height = round_up(places_in(64 * costs.stream), 4)};
   const auto* const evaluation = std::get_if<Evaluation>(&job.question);
   if (evaluation != nullptr && evaluation->step.turns[0].stored) hints.most_size = 1 << 21;

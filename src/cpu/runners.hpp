@@ -1,4 +1,4 @@
-// The three ways in which a core answers a question.
+// The ways in which a core answers a question.
 #pragma once
 
 #include <functional>
@@ -13,6 +13,9 @@ using TileRunner = std::function<std::optional<Tally>(const Tile&, const std::at
 TileRunner scan_runner(const Job& job, Target target);
 TileRunner column_runner(const Job& job, Target target);
 TileRunner reference_runner(const Job& job);
+
+// The worker for a job that walks its streams, with either kernel.
+std::unique_ptr<Worker> walker(const Job& job, Target target, const TileHints& hints);
 
 // The tally of an Evaluation before any sample, with room for the tile's stored values.
 inline Tally blank_tally(const Step& step, const Tile& tile) {

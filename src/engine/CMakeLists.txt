@@ -1,2 +1,2 @@
-rngcount_module(engine USES rngcount_checkpoint rngcount_lang rngcount_report)
+rngcount_module(engine USES rngcount_checkpoint rngcount_nvcc rngcount_report)
 target_link_libraries(rngcount_engine PRIVATE Boost::headers)

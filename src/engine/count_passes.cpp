@@ -182,7 +182,8 @@ class Passes {
     if (!pass.words) {
       const Program &first = pass.members[0]->program, &next = single.members[0]->program;
       return pass.members.size() < max_merged_programs && first.draws == next.draws &&
-             first.drawn_by == next.drawn_by && first.faults.empty() && next.faults.empty();
+             first.drawn_by == next.drawn_by && first.faults.empty() && next.faults.empty() &&
+             !first.walks() && !next.walks();
     }
     const Sampling& sampling = largest.spec.sampling;
     const std::size_t edges = pass.edges + single.edges;

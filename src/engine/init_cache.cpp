@@ -14,14 +14,25 @@ InitOption InitCache::compiled(const std::string& text, Grid grid) {
 }
 
 std::optional<SharedDraws> InitCache::shared_draws(const Sampling& sampling,
-                                                   std::span<const DrawKind> draws) {
+                                                   const Program& program) {
   if (!sampling.init) return std::nullopt;
-  const StepPlan step(draws, sampling.layout, sampling.generator);
+  if (const StepPlan step(program, sampling.generator); !program.walks())
+    return survey(sampling, step.words, step.turns);
+  constexpr u32 many_words = 1024;
+  const std::optional<SharedDraws> surely = survey(sampling, 1, 1);
+  if (!surely && survey(sampling, many_words, 1))
+    warn_once(
+        "--init starts some threads near each other, and the draws of a sample vary, so threads "
+        "may share draws");
+  return surely;
+}
+
+std::optional<SharedDraws> InitCache::survey(const Sampling& sampling, u32 words, u32 turns) {
   const auto [known, is_new] =
       surveyed_.try_emplace({sampling.generator, sampling.seed, sampling.init->compiled.get(),
-                             sampling.samples(), step.words, step.turns});
+                             sampling.samples(), words, turns});
   if (!is_new) return known->second;
-  const StartSurvey survey = survey_starts(sampling, step.words, step.turns);
+  const StartSurvey survey = survey_starts(sampling, words, turns);
   if (survey.degenerate_seed) warn_once(degeneracy_of(*survey.degenerate_seed));
   if (!survey.is_complete) {
     warn_once(

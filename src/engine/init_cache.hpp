@@ -13,12 +13,12 @@ class InitCache {
   // The text must be the same in every call.
   InitOption compiled(const std::string& text, Grid grid);
 
-  // Surveys the starts of samples that make these draws, if they have an --init. It warns of a
+  // Surveys the starts of the samples of this program, if they have an --init. It warns of a
   // degenerate seed, and of a survey that is not complete.
-  std::optional<SharedDraws> shared_draws(const Sampling& sampling,
-                                          std::span<const DrawKind> draws);
+  std::optional<SharedDraws> shared_draws(const Sampling& sampling, const Program& program);
 
  private:
+  std::optional<SharedDraws> survey(const Sampling& sampling, u32 words, u32 turns);
   void warn_once(const std::string& text);
 
   // The generator, the seed, the compiled text, the samples, and the words and turns of a step.

@@ -49,7 +49,8 @@ Side place(Session& session, Entry& row, const Demand& demand) {
                machine.description(side),
                reason,
                row.ran.setup_seconds,
-               row.ran.run_seconds};
+               row.ran.run_seconds,
+               row.ran.compiler};
     row.ran.setup_seconds += machine.take_startup_seconds();
   }
   row.plan.side = side;

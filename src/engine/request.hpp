@@ -8,6 +8,7 @@
 #include "graph/value.hpp"
 #include "job/backend.hpp"
 #include "library/library.hpp"
+#include "nvcc/options.hpp"
 #include "report/output.hpp"
 #include "run/options.hpp"
 
@@ -68,6 +69,9 @@ struct Request {
   std::optional<std::string> key, value;  // `value` is also the integrand
   std::vector<TableFile> tables;
   CompileFlags flags;
+  nvcc::Options nvcc;
+  std::vector<std::string> ptx_files;
+  std::vector<std::string> names;       // of the questions, in order
   std::vector<std::string> parameters;  // the defines that --param gave
 
   std::optional<u64> expect;

@@ -1,5 +1,6 @@
 #include "engine/resumable.hpp"
 
+#include "checkpoint/format.hpp"
 #include "support/stopwatch.hpp"
 
 namespace rngcount::engine {
@@ -7,9 +8,7 @@ namespace rngcount::engine {
 ResumableRun::ResumableRun(Session& session, std::vector<Entry>& rows)
     : request_(session.request), rows_(rows) {
   const Shard shard = request_.run.shard.value_or(Shard{});
-  for (Entry& row : rows)
-    row.state.todo =
-        region_of(row.spec.sampling.lattice(), row.begin, row.spec.sampling.samples(), shard);
+  for (Entry& row : rows) row.state.todo = part_of(row, shard);
   if (request_.run.checkpoint)
     checkpoint_.emplace(*request_.run.checkpoint, name(request_.command), shard, rows);
   for (const Entry& row : rows) {
@@ -68,6 +67,7 @@ void ResumableRun::run(Run& run, std::span<const std::size_t> which) {
       row = last ? std::move(before[j]) : Entry(before[j]);
       row.done += samples_in(lattice, row.state.todo) - samples_in(lattice, now.todo);
       row.state.todo = now.todo;
+      row.state.bookmarks = marks_within(now.bookmarks, now.todo);
       row.ran.run_seconds += clock.seconds();
       if (!counts.empty()) now.tally.counts.assign(1, counts[j]);
       row.state.tally.add(std::exchange(now.tally, {}));
@@ -77,7 +77,7 @@ void ResumableRun::run(Run& run, std::span<const std::size_t> which) {
 
   // An interrupted command is about to make its last save.
   const auto save_is_due = [&] { return checkpoint_ && checkpoint_->due() && !interrupted(); };
-  RunState state{before[0].state.todo, {}};
+  RunState state{before[0].state.todo, {}, before[0].state.bookmarks};
   RunHooks hooks;
   hooks.on_pulse = [&](const Pulse& pulse) {
     if (!save_is_due()) return;

@@ -33,6 +33,16 @@ bool is_rare(const RangeSet& words, const Sampling& sampling) {
          !covering_windows(words, Bins::max_windows, Bins::rare_words).empty();
 }
 
+std::vector<u32> words_of(const Trace& trace, const Sampling& sampling) {
+  std::vector<u32> words(std::min<u64>(trace.end_word - trace.first_word, max_steps));
+  with_generator(sampling.generator, [&]<class G>(G) {
+    G state = state_at<G>(sampling.streams(), sampling.lattice().place(trace.index).stream,
+                          trace.first_word);
+    for (u32& word : words) word = state.next();
+  });
+  return words;
+}
+
 Job job_of(Question question, const Sampling& sampling, Kernel kernel) {
   return {sampling.generator,
           sampling.streams(),
@@ -48,6 +58,7 @@ Job job_of(const Program& program, const Outputs& outputs, const Sampling& sampl
   Evaluation evaluation =
       lower(formula_of(program, outputs, sampling.lattice()), sampling.generator);
   sampling.check_room(evaluation.step.words, evaluation.step.turns.size());
+  if (program.walks()) evaluation.walk = program.compiled->walk;
   return job_of(std::move(evaluation), sampling, kernel);
 }
 
@@ -150,6 +161,8 @@ u64 Run::first(u64 k, RangeSet indices, const std::function<void(const Hit&)>& t
     const std::optional<u64> fault =
         state.tally.first_fault.value_or(end) < end ? state.tally.first_fault : std::nullopt;
     std::erase_if(hits, [&](const Hit& hit) { return hit.index >= fault.value_or(end); });
+    traces_ = std::move(state.tally.traces);
+    std::ranges::sort(traces_, {}, &Trace::index);
     for (Hit& hit : hits) {
       if (std::holds_alternative<Scan>(job_.question))
         hit.bits = rngcount::value_at(*outlook_.analysis->outcomes,
@@ -165,6 +178,11 @@ u64 Run::first(u64 k, RangeSet indices, const std::function<void(const Hit&)>& t
     if (end != 0) indices = subtract(indices, {{0, end - 1}});
   }
   return end;
+}
+
+const Trace* Run::trace_of(const Hit& hit) const {
+  const auto found = std::ranges::lower_bound(traces_, hit.index, {}, &Trace::index);
+  return found != traces_.end() ? &*found : nullptr;
 }
 
 void Run::resume(RunState& state, RunHooks hooks, ProgressMeter& meter) {
@@ -183,7 +201,9 @@ void Run::advance(RunState& state, RunHooks hooks, ProgressMeter& meter) {
   };
   const u64 before = samples_in(job_.lattice, state.todo);
   const Stopwatch clock;
+  if (state.bookmarks.empty()) state.bookmarks = std::move(bookmarks_);
   scheduler_->run(state, hooks);
+  bookmarks_ = state.bookmarks;
   ran_.run_seconds += clock.seconds();
   meter.line.clear();
   meter.done += meter.weight * (before - samples_in(job_.lattice, state.todo));
@@ -192,8 +212,16 @@ void Run::advance(RunState& state, RunHooks hooks, ProgressMeter& meter) {
 void Run::check_fault(std::optional<u64> index) {
   if (!index) return;
   if (interrupted()) throw Interrupted{};
+  // Each evaluation may cost a compilation, so one tells which fault it was.
+  Program program = program_;
+  NodeId first = program.graph.constant(program.faults.back().condition);
+  for (auto fault = program.faults.rbegin(); fault != program.faults.rend(); ++fault)
+    first = program.graph.select(fault->condition, program.graph.constant(fault->condition), first);
+  const u64 met = value_at(machine_, side_, program, sampling_, first, *index).bits;
   const auto evaluate = [&](NodeId node) {
-    return value_at(machine_, side_, program_, sampling_, node, *index);
+    return program.graph.type(node) == Type::boolean
+               ? Value(node == met)
+               : value_at(machine_, side_, program, sampling_, node, *index);
   };
   throw FaultError(
       fmt::format("at sample {} (thread {})", *index, job_.lattice.place(*index).stream), *index,

@@ -48,6 +48,9 @@ class Run {
   u64 first(u64 k, RangeSet indices, const std::function<void(const Hit&)>& take,
             const std::function<void()>& pause = {});
 
+  // While `first` hands a hit over: where it lies in its stream, if that is walked.
+  const Trace* trace_of(const Hit& hit) const;
+
   // Does what is left to do of a state, which holds what is finished even if this throws.
   void resume(RunState& state, RunHooks hooks, ProgressMeter& meter);
 
@@ -69,6 +72,8 @@ class Run {
   Sampling sampling_;
   const Job job_;
   std::optional<Scheduler> scheduler_;
+  Bookmarks bookmarks_;
+  std::vector<Trace> traces_;
 };
 
 // What a command knows of a run beforehand. It decides where and how the run is done.
@@ -87,6 +92,10 @@ Run prepare(Session& session, Entry& row, const Program& program, const Outputs&
 // One sample's value of a node, with the row's math library. Faults are ignored.
 Value value_at(Machine& machine, Side side, Program program, const Sampling& sampling, NodeId node,
                u64 index);
+
+// The raw words that a sample of a walk drew, from the first to the furthest, but no more than
+// 2^24.
+std::vector<u32> words_of(const Trace& trace, const Sampling& sampling);
 
 Job job_of(Question question, const Sampling& sampling, Kernel kernel);
 Job job_of(const Program& program, const Outputs& outputs, const Sampling& sampling,

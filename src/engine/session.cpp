@@ -34,7 +34,8 @@ std::vector<std::vector<Define>> define_sets(const Request& request) {
 
 }  // namespace
 
-Session::Session(const Request& given, Machine& on) : request(given), machine(on) {
+Session::Session(const Request& given, Machine& on) : request(given), machine(on), code_(given) {
+  tables_checksum_ = code_.checksum;
   for (const SweptDefine& define : request.defines) unused_.insert(define.name);
   for (const TableFile& file : request.tables) {
     const Table& table = *tables_.emplace_back(
@@ -59,8 +60,11 @@ std::vector<Entry> Session::sweep(const SweepOptions& options) {
       const Generator drawing =
           generator.value_or(library_of(layout).generator.value_or(Generator{}));
       std::vector<Entry>& questions = compiled[fills_words(drawing)];
-      if (questions.empty()) questions = questions_for(options, layout, drawing);
       for (const auto& grid : or_else(request.grids, std::optional<Grid>())) {
+        // Compiled code has the generator's own state, and may read the grid.
+        if (questions.empty() || code_.has_deferred())
+          questions = questions_for(
+              options, {.generator = drawing, .layout = layout, .grid = grid.value_or(Grid{})});
         for (const u64 seed : or_else(request.seeds, u64{0})) {
           std::vector<Sampling> samplings;
           for (const u64 n : or_else(request.sizes, options.n)) {
@@ -85,31 +89,36 @@ std::vector<Entry> Session::sweep(const SweepOptions& options) {
       }
     }
   }
+  code_.compile(rows, shows_theory());
+  for (const Program& program : programs_) note_use(program);
   for (Entry& row : rows)
-    row.shared_draws = inits.shared_draws(row.spec.sampling, row.plan.program->draws);
+    row.shared_draws = inits.shared_draws(row.spec.sampling, *row.plan.program);
   begin_work(options, rows);
   return rows;
 }
 
-std::vector<Entry> Session::questions_for(const SweepOptions& options, Layout layout,
-                                          Generator generator) {
-  std::vector<std::string> edges = library_of(layout).edges;
+std::vector<Entry> Session::questions_for(const SweepOptions& options, const Sampling& sampling) {
+  const Generator generator = sampling.generator;
+  std::vector<std::string> edges = library_of(sampling.layout).edges;
   if (options.where != SweepOptions::Where::every_edge)
     edges.resize(options.where == SweepOptions::Where::none ? 0 : 1);
   std::vector<Entry> questions;
-  for (const auto& where :
-       or_else(request.wheres.empty() ? edges : request.wheres, std::optional<std::string>())) {
+  for (const auto& where : or_else(request.wheres.empty()  ? edges
+                                   : request.names.empty() ? request.wheres
+                                                           : request.names,
+                                   std::optional<std::string>())) {
     for (const std::vector<Define>& defines : define_sets(request)) {
       Entry& question = questions.emplace_back();
-      question.spec = {{.generator = generator, .layout = layout},
-                       where,
-                       request.key,
-                       request.value ? request.value : options.value,
-                       defines,
-                       request.flags,
-                       tables_checksum_};
-      const Program& program = programs_.emplace_back(compile(question.spec));
+      question.spec = {
+          sampling, where,         request.key,     request.value ? request.value : options.value,
+          defines,  request.flags, tables_checksum_};
+      if (request.wheres.empty() && !request.names.empty())
+        (request.value ? question.spec.value : question.spec.key) = request.names[0];
+      Program& program = programs_.emplace_back();
       question.plan.program = &program;
+      const bool is_users = !request.wheres.empty() || request.key || request.value;
+      if (code_.defer(source_of(question.spec), sampling, is_users, program)) continue;
+      program = compile(question.spec);
       if (!request.run.checkpoint) continue;
       const u64 digest = stored_digest(program, generator);
       question.meaning = {
@@ -162,15 +171,39 @@ void Session::add_blocks(std::vector<Entry>& rows, std::span<const Sampling> sam
   }
 }
 
-Program Session::compile(const RowSpec& spec, bool as_version_1) {
-  Program program =
-      read_program({spec.where, spec.key, spec.value, spec.defines, tables_, spec.flags,
-                    request.command == Command::integrate,
-                    as_version_1 ? std::vector<std::string>{} : request.parameters, as_version_1});
+// A row holds the --name of its question, if that has one, in the place of the text.
+Source Session::source_of(RowSpec spec) {
+  if (request.wheres.empty() && !request.names.empty()) {
+    spec.key = request.key;
+    if (request.value) spec.value = request.value;
+  } else if (!request.names.empty()) {
+    spec.where = request.wheres.at(static_cast<std::size_t>(
+        std::ranges::find(request.names, spec.where) - request.names.begin()));
+  }
+  return {spec.where,
+          spec.key,
+          spec.value,
+          spec.defines,
+          tables_,
+          spec.flags,
+          request.command == Command::integrate,
+          request.parameters,
+          false,
+          [this](std::string_view function) { return code_.function(function); }};
+}
+
+void Session::note_use(const Program& program) {
   std::erase_if(unused_, [&](const std::string& defined) {
     return std::ranges::count(program.unused, defined) == 0;
   });
   if (!program.names_remark.empty()) names_remarks.insert(program.names_remark);
+}
+
+Program Session::compile(const RowSpec& spec, bool as_version_1) {
+  Source source = source_of(spec);
+  source.as_version_1 = as_version_1;
+  if (as_version_1) source.parameters.clear();
+  Program program = read_program(source);
   const Layout layout = spec.sampling.layout;
   const Generator generator = spec.sampling.generator;
   if (request.command == Command::find)
@@ -191,8 +224,9 @@ void Session::begin_work(const SweepOptions& options, std::span<const Entry> row
     if ((checks_a_count || request.run.checkpoint) &&
         row.plan.backend == BackendChoice::automatic && math_of(*row.plan.program) != Math::exact) {
       throw UsageError(
-          "this expression follows the math library, which may differ between GPU and CPU; "
+          "this expression follows {}, which may differ between GPU and CPU; "
           "with {}, give --backend gpu or --backend cpu",
+          row.plan.program->compiled ? "hardware approximations" : "the math library",
           request.expect ? "--expect" : "--checkpoint");
     }
     if (const auto seed = row.spec.sampling.degenerate_seed(); seed && options.draws_a_run)

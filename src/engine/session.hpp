@@ -7,7 +7,7 @@
 
 #include "checkpoint/entry.hpp"
 #include "engine/init_cache.hpp"
-#include "engine/request.hpp"
+#include "engine/user_code.hpp"
 #include "library/programs.hpp"
 
 namespace rngcount {
@@ -52,7 +52,9 @@ class Session {
   std::set<std::string> names_remarks;  // of the programs
 
  private:
-  std::vector<Entry> questions_for(const SweepOptions& options, Layout layout, Generator generator);
+  std::vector<Entry> questions_for(const SweepOptions& options, const Sampling& sampling);
+  Source source_of(RowSpec spec);
+  void note_use(const Program& program);
   Sampling sampling_for(SamplingOptions options, bool draws_a_run);
   void add_blocks(std::vector<Entry>& rows, std::span<const Sampling> samplings,
                   std::span<const Entry> questions);
@@ -60,6 +62,7 @@ class Session {
 
   std::vector<std::shared_ptr<const Table>> tables_;
   u32 tables_checksum_ = 0;
+  engine::UserCode code_;
   std::deque<Program> programs_;
   std::set<std::string> unused_;
 };

@@ -14,6 +14,8 @@ struct Driver {
   RNGCOUNT_IMPORT(library, cuModuleLoadData);
   RNGCOUNT_IMPORT(library, cuModuleUnload);
   RNGCOUNT_IMPORT(library, cuModuleGetFunction);
+  RNGCOUNT_IMPORT(library, cuModuleGetGlobal_v2);
+  RNGCOUNT_IMPORT(library, cuMemcpyHtoDAsync_v2);
   RNGCOUNT_IMPORT(library, cuFuncSetAttribute);
   RNGCOUNT_IMPORT(library, cuOccupancyMaxActiveBlocksPerMultiprocessor);
   RNGCOUNT_IMPORT(library, cuLaunchKernel);
@@ -56,21 +58,40 @@ Function Context::precompiled(Symbol symbol, u32 threads, u32 shared_bytes) cons
   return function;
 }
 
+CUmodule Context::module_of(const std::string& text, const std::function<std::string()>& image) {
+  bind();
+  if (const auto found = modules_.find(text); found != modules_.end()) return found->second;
+  CUmodule module = nullptr;
+  check(driver().cuModuleLoadData(&module, image().data()), "loading a compiled expression");
+  return modules_[text] = module;
+}
+
+Function Context::loaded(const std::string& ptx, const char* kernel, u32 threads) {
+  Function function{nullptr, threads};
+  check(driver().cuModuleGetFunction(&function.handle, module_of(ptx, [&] { return ptx; }), kernel),
+        "loading a kernel");
+  return function;
+}
+
+void Context::fill_variable(const std::string& ptx, const std::string& symbol,
+                            std::string_view bytes) {
+  CUdeviceptr address = 0;
+  std::size_t size = 0;
+  check(driver().cuModuleGetGlobal_v2(&address, &size, modules_.at(ptx), symbol.c_str()),
+        "finding a variable");
+  check(driver().cuMemcpyHtoDAsync_v2(address, bytes.data(), std::min(size, bytes.size()), stream),
+        "copying to the device");
+}
+
 Function Context::compiled(const std::string& source, u32 threads, u32 shared_bytes) {
   bind();
-  auto found = modules_.find(source);
-  if (found == modules_.end()) {
-    if (modules_.size() == kept_modules) unload_modules();
+  if (modules_.size() >= kept_modules && !modules_.contains(source)) unload_modules();
+  CUmodule module = module_of(source, [&] {
     auto begun = compiling_.extract(source);
-    const std::string image =
-        begun ? begun.mapped().get() : compile_module(source, device.architecture);
-    CUmodule module = nullptr;
-    check(driver().cuModuleLoadData(&module, image.data()), "loading a compiled expression");
-    found = modules_.emplace(source, module).first;
-  }
+    return begun ? begun.mapped().get() : compile_module(source, device.architecture);
+  });
   Function function{nullptr, threads, shared_bytes};
-  check(driver().cuModuleGetFunction(&function.handle, found->second, "kernel"),
-        "loading a kernel");
+  check(driver().cuModuleGetFunction(&function.handle, module, "kernel"), "loading a kernel");
   check(
       driver().cuFuncSetAttribute(function.handle, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                   static_cast<int>(shared_bytes)),

@@ -34,6 +34,10 @@ class Context {
   // The source's kernel is `extern "C" kernel`. Recent sources are not compiled again.
   Function compiled(const std::string& source, u32 threads, u32 shared_bytes);
 
+  // A kernel of this PTX, and the filling of one of its variables.
+  Function loaded(const std::string& ptx, const char* kernel, u32 threads);
+  void fill_variable(const std::string& ptx, const std::string& symbol, std::string_view bytes);
+
   // Compiles on another thread, for a later call of `compiled`.
   void begin_compiling(const std::string& source);
 
@@ -53,6 +57,7 @@ class Context {
  private:
   void launch_raw(const Function& function, u32 blocks, u32 grid_height, void* arguments) const;
   void unload_modules();
+  CUmodule module_of(const std::string& text, const std::function<std::string()>& image);
 
   std::map<std::string, CUmodule> modules_;
   std::map<std::string, std::future<std::string>> compiling_;

@@ -5,6 +5,7 @@
 #include "gpu/kernels/sort_reduce.hpp"
 #include "gpu/launches.hpp"
 #include "gpu/program_source.hpp"
+#include "gpu/walker.hpp"
 #include "gpu/workers.hpp"
 
 namespace rngcount::gpu {
@@ -22,7 +23,7 @@ class EvaluationWorker final : public Worker {
         job_(job),
         step_(evaluation.step),
         outputs_(step_.turns[0]),
-        reference_(job.kernel == Kernel::reference),
+        reference_(job.kernel == Kernel::reference && !job.walks()),
         shape_(kernels_for(job, context.device).shape) {
     shape_.step_words = step_.words;
     shape_.step_turns = low_half(step_.turns.size());
@@ -32,6 +33,7 @@ class EvaluationWorker final : public Worker {
     } else {
       function_ = context.precompiled(reference_symbol(job.generator), job.block_threads);
     }
+    if (job.walks()) walker_.emplace(context, job, function_);
     if (!reference_) preload(context, shape_.setup);
     if (outputs_.grouping && !reference_) groups_.emplace(context, evaluation.keys, valued());
     if (outputs_.listing) context.hits.reserve<Pair>(max_tile_hits);
@@ -41,6 +43,7 @@ class EvaluationWorker final : public Worker {
   }
 
   TileHints tile_hints() const override {
+    if (walker_) return walker_->tile_hints();
     const u64 cost = worst_cost();
     TileHints hints = device_hints(context_.device, cost);
     if (groups_ && groups_->is_large()) {
@@ -63,11 +66,21 @@ class EvaluationWorker final : public Worker {
   }
 
   std::optional<Tally> run(const Tile& tile, const std::atomic<bool>& stop) override {
+    return resume(tile, {}, stop);
+  }
+
+  std::optional<Tally> resume(const Tile& tile, std::span<Bookmark> marks,
+                              const std::atomic<bool>& stop) override {
     context_.bind();
-    for (;;) {
+    for (bool plainly = false;;) {
       EvaluateArguments args = arguments(tile);
-      if (!launch(tile, args, stop)) return std::nullopt;
+      if (!(walker_ ? walker_->launch(tile, marks, args, plainly, stop) : launch(tile, args, stop)))
+        return std::nullopt;
       const std::vector<u64> cells = download(args.hits.size, result_cells(), context_.stream);
+      // The plain kernel checks no bounds, so it runs only where the walk has met no fault.
+      if (walker_ && job_.kernel == Kernel::reference && cells[first_fault] == 0 &&
+          !std::exchange(plainly, true))
+        continue;
       Tally tally;
       if (groups_) {
         auto groups = groups_->read(args.groups, cells[slots_used]);
@@ -81,6 +94,8 @@ class EvaluationWorker final : public Worker {
       if (!hits) return std::nullopt;
       tally.hits = std::move(*hits);
       read_totals(cells, tally);
+      if (walker_) tally.traces = walker_->read_traces(tally.hits.size());
+      if (walker_) walker_->read_marks(marks);
       if (outputs_.stored) {
         tally.values = download(static_cast<const std::byte*>(args.values), value_bytes(tile),
                                 context_.stream);
@@ -174,6 +189,7 @@ class EvaluationWorker final : public Worker {
   bool reference_;
   LaunchShape shape_;
   Function function_;
+  std::optional<Walker> walker_;
   std::optional<GroupMemory> groups_;
   std::vector<Buffer> table_memory_;
   const u64* const* tables_ = nullptr;

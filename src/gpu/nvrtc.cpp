@@ -9,6 +9,7 @@
 
 #include "gpu/backend.hpp"
 #include "gpu/shared_library.hpp"
+#include "toolchain/headers.hpp"
 
 namespace rngcount::gpu {
 namespace {

@@ -200,6 +200,41 @@ extern "C" __global__ void __launch_bounds__({}, 1) kernel(const __grid_constant
           groups.threads, groups.shared_bytes};
 }
 
+// Small blocks spread a narrow grid over all multiprocessors.
+KernelSource walk_source(const Job& job, const Evaluation& evaluation, const Device& device) {
+  const Step& step = evaluation.step;
+  Outputs outputs = step.turns[0];
+  const bool faults = std::exchange(outputs.fault, std::nullopt).has_value();
+  const std::string statements = cuda_statements(step.graph, outputs.roots(), [](const Node& leaf) {
+    constexpr auto members = names("where", "key", "value", "fault", "fault_index");
+    return fmt::format("results.{}", members.at(static_cast<u32>(slot_of(leaf.payload)) -
+                                                static_cast<u32>(Slot::where)));
+  });
+  const GroupCode groups = group_code(evaluation, device);
+  const u32 threads = groups.shared_bytes == 0 ? 64 : std::min(groups.threads, 256U);
+  return {fmt::format(R"(#include "gpu/kernels/walk_streams.cuh"
+#include "rng/{}.hpp"
+namespace rngcount::gpu {{
+{}struct Program {{
+{}static constexpr bool lists = {}, faults = {}, checks_plain_kernel = {};
+template <class Sink>
+RNGCOUNT_DEVICE static bool run(const SampleResults& results, Place at, Sink& sink) {{
+{}{}return {};
+}}
+}};
+extern "C" __global__ void __launch_bounds__({}) kernel(const __grid_constant__ WalkArguments args) {{
+walk_streams<Program, Code, {}, {}>(args);
+}}
+}}
+)",
+                      name(job.generator), evaluation.walk->source, constants(step),
+                      outputs.listing.has_value(), faults, job.kernel == Kernel::reference,
+                      statements, output_statements(outputs, 0),
+                      outputs.listing ? fmt::format("n{}", outputs.listing->where) : "false",
+                      threads, type_name_of(job.generator), groups.type),
+          threads, groups.shared_bytes};
+}
+
 KernelSource reference_source(const Job& job, const Evaluation& evaluation) {
   const GeneratorTraits& traits = traits_of(job.generator);
   if (traits.curand_state == nullptr) refuse_reference(traits.name);
@@ -249,6 +284,7 @@ bool counts_uniform_one(const Formula& formula) {
 
 KernelSource source_of(const Job& job, const Device& device) {
   const auto& evaluation = std::get<Evaluation>(job.question);
+  if (evaluation.walk) return walk_source(job, evaluation, device);
   return job.kernel == Kernel::reference ? reference_source(job, evaluation)
                                          : fast_source(job, evaluation, device);
 }

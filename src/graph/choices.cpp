@@ -17,7 +17,9 @@ using fusing::Signed;
 class Facts {
  public:
   explicit Facts(const Program& program)
-      : graph_(program.graph), intervals_(graph_, program.roots(), {}, Tolerance::documented) {}
+      : is_optimised(program.is_optimised),
+        graph_(program.graph),
+        intervals_(graph_, program.roots(), {}, Tolerance::documented) {}
 
   // NaN unless it always has the same value.
   double constant(NodeId id) const {
@@ -37,6 +39,8 @@ class Facts {
     const bool is_whole = graph_[id].op == Op::cast && !is_real(graph_.type(graph_[id].args[0]));
     return (is_whole ? 1 : std::max(low, -high)) * std::abs(factor) >= (single ? FLT_MIN : DBL_MIN);
   }
+
+  const bool is_optimised;
 
  private:
   double end(NodeId id, Rank rank) const { return value_at(graph_.type(id), rank).to_double(); }
@@ -88,6 +92,7 @@ class Fuser {
   bool may_hide_product(NodeId id) {
     const Op op = from_[id].op;
     if (op != Op::uint_as_float && op != Op::long_as_double) return false;
+    if (facts_.is_optimised) return masks_product(from_[id].args[0], from_.type(id));
     const std::vector<bool> needed = from_.needed_by({&id, 1});
     for (NodeId earlier = 0; earlier < id; ++earlier) {
       const Node& node = from_[earlier];
@@ -97,6 +102,20 @@ class Fuser {
         return true;
     }
     return false;
+  }
+
+  // What a compiler has left of that, only an assembler can still see through: masks and moves.
+  bool masks_product(NodeId bits, Type type, int depth = 0) {
+    constexpr int deepest = 8;
+    const Node& node = from_[bits];
+    if (node.op == Op::float_as_uint || node.op == Op::double_as_long)
+      return from_.type(node.args[0]) == type && (*this)({node.args[0]});
+    const bool passes_bits = (node.op >= Op::bit_and && node.op <= Op::shift_right) ||
+                             node.op == Op::cast || node.op == Op::select;
+    return passes_bits && depth < deepest &&
+           std::ranges::any_of(node.operands(), [&](NodeId operand) {
+             return masks_product(operand, type, depth + 1);
+           });
   }
 
   std::optional<NodeId> build(Signed term, bool as_size) {

@@ -30,7 +30,49 @@ std::string truncating_product(const Graph& graph, NodeId x) {
   return fmt::format("__float_as_uint(__fmul_rz(n{}, {:a}f))", x, double{scale});
 }
 
-std::string code_of(const Graph& graph, const Node& node, const Intervals& intervals) {
+// An operator on floats whose operands and result are flushed is one instruction with the suffix
+// ftz.
+std::optional<std::string> flushing_instruction(const Graph& graph, NodeId id,
+                                                const Intervals* intervals) {
+  constexpr std::pair<Op, std::string_view> instructions[] = {{Op::add, "add.rn"},
+                                                              {Op::subtract, "sub.rn"},
+                                                              {Op::multiply, "mul.rn"},
+                                                              {Op::fma, "fma.rn"},
+                                                              {Op::fast_log2, "lg2.approx"},
+                                                              {Op::fast_exp2, "ex2.approx"},
+                                                              {Op::fast_sqrt, "sqrt.approx"},
+                                                              {Op::fast_rsqrt, "rsqrt.approx"},
+                                                              {Op::fast_reciprocal, "rcp.approx"}};
+  const bool is_flush = graph[id].op == Op::flush;
+  const Node& node = graph[is_flush ? graph[id].args[0] : id];
+  const auto* const instruction =
+      std::ranges::find(instructions, node.op, &std::pair<Op, std::string_view>::first);
+  const auto is_normal = [&](NodeId value) {
+    Interval values = intervals != nullptr ? (*intervals)[value] : whole(Type::f32);
+    if (const auto known = graph.constant_value(value)) (values = {}).include(*known);
+    return !has_denormals(Type::f32, values);
+  };
+  if (node.type != Type::f32 || instruction == std::end(instructions) ||
+      !(is_flush || (info_of(node.op).math != Math::exact && is_normal(id))))
+    return std::nullopt;
+  std::string places, operands;
+  for (int k = 0; const NodeId operand : node.operands()) {
+    const Node& size = graph[graph[operand].op == Op::negate ? graph[operand].args[0] : operand];
+    if (size.op != Op::flush && !is_normal(operand)) return std::nullopt;
+    places += fmt::format(", %{}", ++k);
+    operands += fmt::format(", \"f\"(n{})",
+                            graph[operand].op == Op::flush ? graph[operand].args[0] : operand);
+  }
+  return fmt::format("RNGCOUNT_ASM(float, ops::Apply_{}::of(n{}), \"{}.ftz.f32 %0{};\", \"=f\"{})",
+                     info_of(graph[id].op).name, fmt::join(graph[id].operands(), ", n"),
+                     instruction->second, places, operands);
+}
+
+}  // namespace
+
+std::string cuda_expression(const Graph& graph, NodeId id, const Intervals* intervals) {
+  if (const auto instruction = flushing_instruction(graph, id, intervals)) return *instruction;
+  const Node& node = graph[id];
   const std::string_view type = cuda_type(node.type);
   const auto [a, b, c] = node.args;
   switch (node.op) {
@@ -38,7 +80,7 @@ std::string code_of(const Graph& graph, const Node& node, const Intervals& inter
     case Op::select: return fmt::format("n{} ? n{} : n{}", a, b, c);
     case Op::cast:
       if (node.type == Type::boolean) return fmt::format("ops::truth(n{})", a);
-      if (truncates_by_product(graph, node, intervals)) {
+      if (intervals != nullptr && truncates_by_product(graph, node, *intervals)) {
         return truncating_product(graph, a);
       }
       return fmt::format("ops::convert<{}>(n{})", type, a);
@@ -50,8 +92,6 @@ std::string code_of(const Graph& graph, const Node& node, const Intervals& inter
                          fmt::join(node.operands(), ", n"));
   }
 }
-
-}  // namespace
 
 std::string_view cuda_type(Type type) {
   constexpr auto spellings = names("u32", "i32", "u32", "i64", "u64", "float", "double");
@@ -67,7 +107,7 @@ std::string cuda_statements(const Graph& graph, std::span<const NodeId> roots,
     if (!needed[id]) continue;
     const Node& node = graph[id];
     code += fmt::format("const {} n{} = {};\n", cuda_type(node.type), id,
-                        node.is_input() ? leaf(node) : code_of(graph, node, intervals));
+                        node.is_input() ? leaf(node) : cuda_expression(graph, id, &intervals));
   }
   return code;
 }

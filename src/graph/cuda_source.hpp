@@ -18,4 +18,9 @@ std::string_view cuda_type(Type type);
 std::string cuda_statements(const Graph& graph, std::span<const NodeId> roots,
                             const std::function<std::string(const Node&)>& leaf);
 
+// The value of a node that is no input, from its operands. Intervals let it be faster on a GPU;
+// without them, the host can compile it too.
+class Intervals;
+std::string cuda_expression(const Graph& graph, NodeId id, const Intervals* intervals = nullptr);
+
 }  // namespace rngcount

@@ -24,7 +24,7 @@ enum class Op : u8 {
   is_sample,  // payload: which turn of the step. boolean: false on a layout's padding
   variable,   // a free variable: `x` of an integral, or what a bisection ranges over
   choice,     // payload: which. boolean: something that a compiler may do either way
-  result,     // payload: which result of the program's routine
+  result,     // payload: which result of a walk (graph/walk.hpp)
   cast,       // args[0] as this node's type
   select,     // args[0] ? args[1] : args[2]
   lookup,     // payload: which table. args[0] is an i64; out of range it reads entry 0
@@ -35,8 +35,11 @@ enum class Op : u8 {
 
 // One call of cuRAND per sample. Op::draw nodes refer to it: a `word` draw is read as u32 for
 // `curand()` and as f32 for `curand_uniform()`, and as both where `u` and `w` both appear.
-enum class DrawKind : u8 { word, uniform_double, normal };
-constexpr auto names_of(DrawKind) { return names("word", "double", "normal"); }
+// Compiled code makes its own conversions, so it draws `raw` words, which no generator rescales. If
+// it caches normals, two samples share all the words of a step, and a boolean says which one this
+// is.
+enum class DrawKind : u8 { word, uniform_double, normal, raw, raw_of_pair };
+constexpr auto names_of(DrawKind) { return names("word", "double", "normal", "raw", "raw pair"); }
 
 using NodeId = u32;
 

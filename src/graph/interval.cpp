@@ -51,6 +51,11 @@ Interval whole(Type type) {
   });
 }
 
+bool has_denormals(Type type, const Interval& x) {
+  const Rank least_normal = Rank{1} << (type == Type::f32 ? 23 : 52);
+  return (x.low < least_normal && x.high > 0) || (x.low < -1 && x.high > ~least_normal);
+}
+
 Intervals::Intervals(const Graph& graph, std::span<const NodeId> roots,
                      std::optional<NodeId> varied, Tolerance tolerance)
     : graph_(graph), varied_(varied), tolerance_(tolerance), intervals_(graph.nodes().size()) {

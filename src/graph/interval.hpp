@@ -29,6 +29,7 @@ struct Interval {
 };
 
 Interval whole(Type type);
+bool has_denormals(Type type, const Interval& x);
 
 // A node with an arity, other than a select or a lookup.
 struct Operation {

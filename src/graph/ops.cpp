@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "graph/walk.hpp"
+
 namespace rngcount {
 namespace {
 
@@ -86,6 +88,7 @@ Math math_of(const Graph& graph, std::span<const NodeId> roots, std::span<const 
   for (NodeId id = 0; id < needed.size(); ++id) {
     if (!needed[id]) continue;
     const Node& node = graph[id];
+    if (node.op == Op::result && node.payload >= approximate_result) math = Math::hardware;
     if (is_operator(node.op)) math = std::max(math, info_of(node.op).math);
     if (node.op == Op::draw && node.payload < draws.size() &&
         draws[node.payload] == DrawKind::normal) {

@@ -10,7 +10,7 @@ namespace rngcount {
 namespace {
 
 void for_each_root(auto& program, const auto& visit) {
-  for (auto* part : {&program.where, &program.key, &program.value}) {
+  for (auto* part : {&program.where, &program.key, &program.value, &program.finished}) {
     if (*part) visit(**part);
   }
   for (auto& fault : program.faults) {
@@ -36,8 +36,9 @@ Program with_leaves(Program program, const ReplaceLeaf& replace) {
   if (program.open)
     program.open = std::make_shared<const Program>(with_leaves(*program.open, replace));
   const Graph old = std::exchange(program.graph, {});
-  program.set_roots(program.graph.import(
-      old, program.roots(), [&](const Node& leaf) { return replace(program.graph, leaf); }));
+  program.set_roots(program.graph.import(old, program.roots(), [&](const Node& leaf) {
+    return leaf.op == Op::result ? std::nullopt : replace(program.graph, leaf);
+  }));
   return program;
 }
 
@@ -56,31 +57,42 @@ Program rewritten(const Program& program, const Rewrite& rewrite) {
 }
 
 bool reads_place(const Program& program) {
+  if (program.walks() && program.compiled->passes) {
+    const Passes& passes = *program.compiled->passes;
+    return reads_place(passes.first) || (passes.any && reads_place(*passes.any));
+  }
   return std::ranges::any_of(program.graph.nodes(), [](const Node& node) {
     return node.op == Op::index || node.op == Op::thread;
   });
 }
 
-u64 digest_of(const Program& program) {
-  // FNV-1a of names and numbers, so that neither the order of nodes nor that of operators shows.
-  const auto hash = [](const std::string& text) {
-    u64 state = 0xCBF29CE484222325;
-    for (const char c : text) state = (state ^ static_cast<u8>(c)) * 0x100000001B3;
-    return state;
-  };
+// FNV-1a.
+u64 hash_of(std::string_view text) {
+  u64 state = 0xCBF29CE484222325;
+  for (const char c : text) state = (state ^ static_cast<u8>(c)) * 0x100000001B3;
+  return state;
+}
+
+// They are of names and numbers, so that neither the order of nodes nor that of operators shows.
+std::vector<u64> digests_of(const Graph& graph) {
   std::vector<u64> digests;
-  for (const Node& node : program.graph.nodes()) {
-    std::string text =
-        fmt::format("{} {} {}", name_of(node.op), name(node.type),
-                    node.op == Op::lookup ? program.graph.tables()[node.payload]->name
-                                          : std::to_string(node.payload));
+  for (const Node& node : graph.nodes()) {
+    std::string text = fmt::format(
+        "{} {} {}", name_of(node.op), name(node.type),
+        node.op == Op::lookup ? graph.tables()[node.payload]->name : std::to_string(node.payload));
     for (const NodeId operand : node.operands()) text += fmt::format(" {}", digests[operand]);
-    digests.push_back(hash(text));
+    digests.push_back(hash_of(text));
   }
+  return digests;
+}
+
+u64 digest_of(const Program& program) {
+  if (program.compiled) return program.compiled->digest;
+  const std::vector<u64> digests = digests_of(program.graph);
   std::string text;
   for (const DrawKind draw : program.draws) text += fmt::format("{} ", name(draw));
   for (const NodeId root : program.roots()) text += fmt::format("{} ", digests[root]);
-  return hash(text);
+  return hash_of(text);
 }
 
 std::string describe_fault(const Program& program, const std::function<Value(NodeId)>& evaluate) {
@@ -93,7 +105,8 @@ std::string describe_fault(const Program& program, const std::function<Value(Nod
 }
 
 FaultError::FaultError(std::string_view place, u64 at, std::string text)
-    : UsageError("{}, {}; guard it with a condition, or clamp it", place, text),
+    : UsageError("{}, {}{}", place, text,
+                 text.find(';') == text.npos ? "; guard it with a condition, or clamp it" : ""),
       index(at),
       fault(std::move(text)) {}
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "graph/graph.hpp"
+#include "graph/walk.hpp"
 #include "support/error.hpp"
 
 namespace rngcount {
@@ -34,13 +35,16 @@ struct CompileFlags {
 // A position in the list of libraries (library/library.hpp). The first is the default.
 enum class Layout : u8 {};
 
+struct Compiled;
+
 struct Program {
   Graph graph;
-  std::vector<DrawKind> draws;  // in the order in which a sample makes them
-  std::optional<NodeId> where;  // boolean
-  std::optional<NodeId> key;    // i64; a float key is refused
-  std::optional<NodeId> value;  // any type
-  std::vector<Fault> faults;    // those of the key and the value count only where `where` holds
+  std::vector<DrawKind> draws;     // in the order in which a sample makes them
+  std::optional<NodeId> where;     // boolean
+  std::optional<NodeId> key;       // i64; a float key is refused
+  std::optional<NodeId> value;     // any type
+  std::vector<Fault> faults;       // those of the key and the value count only where `where` holds
+  std::optional<NodeId> finished;  // boolean, if loops were cut short: the sample ended before that
   CompileFlags flags;
   bool fused = false;               // whether any product was fused
   std::vector<std::string> unused;  // defines and tables that the text never mentions
@@ -56,13 +60,59 @@ struct Program {
   // The library that turns raw words into its draws. The default is cuRAND's device API.
   Layout drawn_by{};
 
+  // What it was made from, if a compiler made it.
+  std::shared_ptr<const Compiled> compiled;
+  bool is_optimised = false;  // a compiler has simplified it already
+
+  // Whether its leaves are the results of a walk, and not draws.
+  bool walks() const;
+
   // The nodes of its results and faults, in a fixed order.
   std::vector<NodeId> roots() const;
   void set_roots(std::span<const NodeId> ids);
 };
 
+// What a proof can know of code that does not unroll into one program.
+struct Passes {
+  Program first;  // a sample from a fresh state, for as far as its loops were run
+
+  // Whichever pass of those loops is the last, from any state that it might start in. Its draws
+  // fill 32 bits.
+  std::optional<Program> any;
+
+  bool caches_normals = false;  // a sample may start with a normal that another left
+  bool in_order = false;        // no two samples share a word
+  bool repeats_one_attempt =
+      false;  // there is one such loop, and every pass of it is like the first
+};
+
+struct Compiled {
+  std::string compiler;  // with its architecture and its flags
+  u64 digest = 0;        // of the code and of all that it reads
+  std::optional<Walk> walk;
+  std::shared_ptr<const Passes> passes;
+
+  // The same code as a walk, for --kernel reference, if the program itself is unrolled.
+  std::shared_ptr<const Program> for_reference;
+};
+
+inline bool Program::walks() const { return compiled && compiled->walk; }
+
+// A function that was compiled elsewhere. Op::draw k of its body is its k-th argument.
+struct Callable {
+  struct Parameter {
+    Type type;
+    bool is_certain;  // if not, the type is a guess, and no argument is converted between real and
+                      // integer
+  };
+
+  std::vector<Parameter> parameters;
+  Program body;                // with a `value`, and perhaps faults
+  bool is_sign_known = false;  // of an integer result
+};
+
 // The same program with other nodes for its inputs, which `replace` builds in the new graph.
-// Its unfused form, `open`, gets the same replacements.
+// Its unfused form, `open`, gets the same replacements. The results of a walk stay as they are.
 using ReplaceLeaf = std::function<std::optional<NodeId>(Graph& graph, const Node& leaf)>;
 Program with_leaves(Program program, const ReplaceLeaf& replace);
 
@@ -75,13 +125,16 @@ Program rewritten(const Program& program, const Rewrite& rewrite);
 // Whether it reads `i` or `t`.
 bool reads_place(const Program& program);
 
-// A hash of what the program computes.
+// Hashes of a text, of what each node of a graph computes, and of what a program does.
+u64 hash_of(std::string_view text);
+std::vector<u64> digests_of(const Graph& graph);
 u64 digest_of(const Program& program);
 
 // "integer division by zero", or the like, for the fault whose condition `evaluate` finds true.
 std::string describe_fault(const Program& program, const std::function<Value(NodeId)>& evaluate);
 
-// A fault that happened, at a sample or a case of this index.
+// A fault that happened, at a sample or a case of this index. A remedy may follow its text, after
+// ';'.
 struct FaultError : UsageError {
   FaultError(std::string_view place, u64 at, std::string text);
 

@@ -9,23 +9,24 @@
 
 #include "graph/narrow.hpp"
 
+// The result of a PTX instruction on a GPU, and else `on_cpu`.
 #ifdef __CUDA_ARCH__
-// The result of a PTX instruction on one float, two floats or one double, or else `on_cpu`.
-#define RNGCOUNT_PTX(instruction, on_cpu) RNGCOUNT_ASM(instruction " %0, %1;", "=f", "f"(a))
-#define RNGCOUNT_PTX_2(instruction, on_cpu) \
-  RNGCOUNT_ASM(instruction " %0, %1, %2;", "=f", "f"(a), "f"(b))
-#define RNGCOUNT_PTX_F64(instruction, on_cpu) RNGCOUNT_ASM(instruction " %0, %1;", "=d", "d"(a))
-#define RNGCOUNT_ASM(text, out, ...)       \
-  [&] {                                    \
-    auto result = a;                       \
-    asm(text : out(result) : __VA_ARGS__); \
-    return result;                         \
+#define RNGCOUNT_ASM(Result, on_cpu, text, out, ...) \
+  [&] {                                              \
+    Result result;                                   \
+    asm(text : out(result) : __VA_ARGS__);           \
+    return result;                                   \
   }()
 #else
-#define RNGCOUNT_PTX(instruction, on_cpu) (on_cpu)
-#define RNGCOUNT_PTX_2(instruction, on_cpu) (on_cpu)
-#define RNGCOUNT_PTX_F64(instruction, on_cpu) (on_cpu)
+#define RNGCOUNT_ASM(Result, on_cpu, ...) (on_cpu)
 #endif
+
+// The same, of the float a, of the floats a and b, and of the double a.
+#define RNGCOUNT_PTX(name, on_cpu) RNGCOUNT_ASM(float, on_cpu, name " %0, %1;", "=f", "f"(float(a)))
+#define RNGCOUNT_PTX_2(name, on_cpu) \
+  RNGCOUNT_ASM(float, on_cpu, name " %0, %1, %2;", "=f", "f"(float(a)), "f"(float(b)))
+#define RNGCOUNT_PTX_F64(name, on_cpu) \
+  RNGCOUNT_ASM(double, on_cpu, name " %0, %1;", "=d", "d"(double(a)))
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 750
 #define RNGCOUNT_PTX_TANH(on_cpu) RNGCOUNT_PTX("tanh.approx.f32", on_cpu)
@@ -38,6 +39,10 @@ namespace rngcount::ops {
 // A denormal becomes the zero of its sign.
 template <class T>
 RNGCOUNT_SHARED T flushed(T a) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(T) == 4)
+    return RNGCOUNT_ASM(float, a, "mul.rn.ftz.f32 %0, %1, 1.0;", "=f", "f"(a));
+#endif
   return (bits_of(a) & Traits<T>::infinity) == 0 ? with_sign_of(T{0}, a) : a;
 }
 

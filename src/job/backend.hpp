@@ -26,6 +26,10 @@ struct Job {
   Kernel kernel = Kernel::fast;        // `reference` needs an Evaluation
   u32 block_threads = 64;              // of the reference kernel's launch
   std::shared_ptr<const Init> init{};  // which owns the rule of `streams`, if they have one
+
+  bool walks() const {
+    return std::holds_alternative<Evaluation>(question) && std::get<Evaluation>(question).walk;
+  }
 };
 
 // The tiles that a worker runs well. It must get any other tile right too.
@@ -48,6 +52,13 @@ class Worker {
   // Returns nothing if the tile has too many hits to list, which is always so past `max_tile_hits`.
   // It may also return nothing once `stop` is set. It throws a Failure if its device fails.
   virtual std::optional<Tally> run(const Tile& tile, const std::atomic<bool>& stop) = 0;
+
+  // The same for a walk, given a bookmark for each of the tile's streams, none past its first turn.
+  // If it returns a tally, they are then at the tile's end.
+  virtual std::optional<Tally> resume(const Tile& tile, std::span<Bookmark> /*marks*/,
+                                      const std::atomic<bool>& stop) {
+    return run(tile, stop);
+  }
 };
 
 class Backend {

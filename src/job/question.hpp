@@ -77,6 +77,10 @@ struct Evaluation {
   Formula formula;  // for the reference kernel on a GPU
   Step step;        // for every other kernel
   KeyRange keys;    // every key of the grouping lies in here
+
+  // If this is set, the graphs read its results and draw nothing, and streams are walked from their
+  // starts.
+  std::optional<Walk> walk{};
 };
 
 using Question = std::variant<Scan, Evaluation>;

@@ -37,6 +37,7 @@ void Tally::add(Tally&& other) {
   for (std::size_t k = 0; k < other.sums.size(); ++k) sums[k].add(other.sums[k]);
   add_groups(groups, std::move(other.groups));
   hits.insert(hits.end(), other.hits.begin(), other.hits.end());
+  traces.insert(traces.end(), other.traces.begin(), other.traces.end());
   if (other.first_fault && (!first_fault || *other.first_fault < *first_fault)) {
     first_fault = other.first_fault;
   }

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "job/bookmark.hpp"
 #include "job/sum.hpp"
 
 namespace rngcount {
@@ -46,6 +47,7 @@ struct Tally {
   std::vector<Hit> hits;           // in any order
   std::vector<std::byte> values;   // turn by turn, 4 or 8 bytes a place; `add` ignores them
   std::optional<u64> first_fault;  // the least index of a sample that faults
+  std::vector<Trace> traces;       // of the hits of a walk, in any order
 
   // Throws a UsageError past `max_keys`.
   void add(Tally&& other);

@@ -8,17 +8,12 @@
 namespace rngcount {
 namespace {
 
-constexpr std::size_t max_text = 64 * 1024;
-
 // A program without a graph, whose ids are terms.
 Program parse_parts(const Source& source, Scope& scope) {
   Tree& tree = scope.tree;
   TermId reached = tree.constant(true);
   const auto part = [&](std::string_view option, const std::string& text) {
-    if (text.size() > max_text) {
-      throw UsageError("{}: the text has {} bytes and the limit is 64 KiB; move data to a --table",
-                       option, grouped(text.size()));
-    }
+    check_length({option, text});
     return parse({option, text}, scope, reached);
   };
 

@@ -13,6 +13,8 @@ struct Source {
   bool integrand = false;  // `x` is a double Op::variable; draws, `i` and `t` are refused
   std::vector<std::string> parameters;  // those of the defines whose values the compiler cannot see
   bool as_version_1 = false;            // fuse as lang/version_1.hpp says
+  std::function<const Callable*(std::string_view)>
+      function{};  // that of --ptx with this name, or null
 };
 
 // The program with its fusing left open. Throws a UsageError that points at the place with a caret.

@@ -12,7 +12,8 @@ namespace rngcount {
 
 class Cursor {
  public:
-  explicit Cursor(const Passage& text) : passage(text), tokens_(tokenize(text)) {}
+  explicit Cursor(const Passage& text, Dialect dialect = Dialect::built_in)
+      : passage(text), tokens_(tokenize(text, dialect)) {}
 
   const Passage& passage;
 

@@ -5,6 +5,7 @@
 
 #include "support/ascii.hpp"
 #include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace rngcount {
 namespace {
@@ -62,7 +63,13 @@ Token name_at(std::string_view rest) {
   return {Token::Kind::name, text, place};
 }
 
-Token token_at(const Passage& passage, std::string_view rest) {
+std::size_t quoted_length(std::string_view text) {
+  std::size_t length = 1;
+  while (length < text.size() && text[length] != text[0]) length += text[length] == '\\' ? 2 : 1;
+  return length + 1;
+}
+
+Token token_at(const Passage& passage, std::string_view rest, Dialect dialect) {
   const auto take = [&](Token::Kind kind, std::size_t length) {
     return Token{kind, rest.substr(0, length), rest.substr(0, length)};
   };
@@ -73,6 +80,7 @@ Token token_at(const Passage& passage, std::string_view rest) {
   if (is_word(rest[0]) || rest.starts_with("::")) {
     const Token token = name_at(rest);
     if (token.kind == Token::Kind::name && !is_identifier(token.text)) {
+      if (dialect == Dialect::cpp) return take(Token::Kind::symbol, token.place.size());
       passage.fail(rest.substr(token.place.size() - token.text.size()), "expected a name");
     }
     return token;
@@ -80,6 +88,8 @@ Token token_at(const Passage& passage, std::string_view rest) {
   for (const std::string_view symbol : long_symbols) {
     if (rest.starts_with(symbol)) return take(Token::Kind::symbol, symbol.size());
   }
+  if (dialect == Dialect::cpp)
+    return take(Token::Kind::symbol, rest[0] == '"' || rest[0] == '\'' ? quoted_length(rest) : 1);
   if (short_symbols.find(rest[0]) == short_symbols.npos) {
     passage.fail(rest, "expected a name, a number or a C operator, but this character is none");
   }
@@ -116,13 +126,21 @@ void Passage::fail(std::string_view place, std::string_view message) const {
                    std::string(column, ' '));
 }
 
-std::vector<Token> tokenize(const Passage& passage) {
+void check_length(const Passage& passage) {
+  constexpr std::size_t max_text = 64 * 1024;
+  if (passage.text.size() > max_text) {
+    throw UsageError("{}: the text has {} bytes and the limit is 64 KiB; move data to a --table",
+                     passage.option, grouped(passage.text.size()));
+  }
+}
+
+std::vector<Token> tokenize(const Passage& passage, Dialect dialect) {
   std::vector<Token> tokens;
   std::string_view rest = passage.text;
   do {
     const char* const gap = rest.data();
     rest = after_blanks(passage, rest);
-    tokens.emplace_back(token_at(passage, rest)).gap = {gap, rest.data()};
+    tokens.emplace_back(token_at(passage, rest, dialect)).gap = {gap, rest.data()};
     rest.remove_prefix(tokens.back().place.size());
   } while (tokens.back().kind != Token::Kind::end);
   return tokens;

@@ -25,8 +25,14 @@ struct Token {
   std::string_view gap;    // the blanks and comments before it
 };
 
+// In C++, a string or any character that the built-in language lacks is a symbol.
+enum class Dialect { built_in, cpp };
+
 // The last token is an `end`.
-std::vector<Token> tokenize(const Passage& passage);
+std::vector<Token> tokenize(const Passage& passage, Dialect dialect = Dialect::built_in);
+
+// Throws a UsageError for a text of over 64 KiB.
+void check_length(const Passage& passage);
 
 bool is_identifier(std::string_view text);
 

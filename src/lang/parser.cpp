@@ -229,18 +229,30 @@ class Parser : private Cursor {
       return scope_.draw(passage, name, *draw);
     }
     const auto function = find_function(name.text);
-    if (!function || scope_.is_declared(name.text)) scope_.unknown(passage, name, true);
+    const Callable* const callable = scope_.callable(name.text);
+    if (callable == nullptr && (!function || scope_.is_declared(name.text)))
+      scope_.unknown(passage, name, true);
+    const auto cast_type = find_type({peek(peek(-3).text == ")"   ? -4
+                                           : peek(-4).text == ">" ? -5
+                                                                  : -4)
+                                          .text});
+    const bool is_cast =
+        (peek(-3).text == ")" || peek(-3).text == "(") && cast_type && !is_real(cast_type->type);
     std::vector<TermId> arguments;
     if (!accept(")")) {
       do arguments.push_back(expression(deeper(context)));
       while (accept(","));
       if (!accept(")")) expected("',' or ')'");
     }
-    const std::size_t arity = function->op == Op::cast ? 1 : info_of(function->op).arity;
+    const std::size_t arity = callable != nullptr        ? callable->parameters.size()
+                              : function->op == Op::cast ? 1
+                                                         : info_of(function->op).arity;
     if (arguments.size() != arity) {
       fail(name, fmt::format("'{}' takes {} argument{}, not {}", name.text, arity,
                              arity == 1 ? "" : "s", arguments.size()));
     }
+    if (callable != nullptr)
+      return scope_.call_of(passage, name, arguments, context.reached, is_cast);
     return call(tree_, *function, arguments);
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "graph/bounds.hpp"
 #include "lang/compile.hpp"
 #include "lang/typing.hpp"
 #include "support/error.hpp"
@@ -24,7 +25,9 @@ bool is_builtin(std::string_view name) {
   return find_type({name}) || find_constant(name) || find_function(name) || find_draw(name);
 }
 
-TermId define_value(Tree& tree, const Define& define) {
+}  // namespace
+
+Value value_of(const Define& define) {
   const std::string option = fmt::format("-D {}", define.name);
   const Passage passage{option, define.literal};
   const std::vector<Token> tokens = tokenize(passage);
@@ -37,17 +40,18 @@ TermId define_value(Tree& tree, const Define& define) {
     passage.fail(tokens[is_value ? at + 1 : at].place,
                  "expected one C literal, such as 31 or 1e-7f");
   }
-  const TermId term = tree.constant(constant ? *constant : literal_value(passage, token));
-  return negated ? call(tree, {Op::negate}, {term}) : term;
+  const Value value = constant ? *constant : literal_value(passage, token);
+  if (!negated) return value;
+  Graph graph;
+  const NodeId promoted = graph.cast(graph.constant(value), common_type(value.type, Type::i32));
+  return graph.constant_value(graph.apply(Op::negate, {promoted})).value();
 }
-
-}  // namespace
 
 Scope::Scope(const Source& source)
     : tree(source.tables, source.as_version_1 && source.flags.fmad), source_(source) {
   for (const Define& define : source.defines) {
     check_new_name("-D", define.name);
-    const TermId value = define_value(tree, define);
+    const TermId value = tree.constant(rngcount::value_of(define));
     const bool is_unknown = std::ranges::count(source.parameters, define.name) != 0 &&
                             tree.type(value) != Type::boolean;
     defines_[define.name] = is_unknown ? tree.apply(Op::argument, {value}) : value;
@@ -151,6 +155,40 @@ void Scope::check_divisor(TermId divisor, TermId reached) {
   const TermId is_zero = call(tree, {Op::equal}, {divisor, tree.constant(0)});
   faults.push_back(
       {tree.apply(Op::logical_and, {reached, is_zero}), "integer division by zero", {}});
+}
+
+TermId Scope::call_of(const Passage& passage, const Token& name, std::vector<TermId> arguments,
+                      TermId reached, bool is_cast) {
+  const auto& [parameters, body, is_sign_known] = *callable(name.text);
+  // Nothing fuses across the call.
+  const auto pinned = [&](TermId term) {
+    return is_real(tree.type(term)) ? tree.apply(Op::pin, {term}) : term;
+  };
+  for (std::size_t k = 0; k < arguments.size(); ++k) {
+    const auto [type, is_certain] = parameters[k];
+    if (!is_certain && is_real(type) != is_real(tree.type(arguments[k]))) {
+      passage.fail(
+          name.place,
+          fmt::format(
+              "the PTX does not give the type of argument {}, and uses it as {}; cast it to that",
+              k + 1, is_real(type) ? "a real number" : "an integer"));
+    }
+    arguments[k] = pinned(tree.cast(arguments[k], type));
+  }
+  const Type type = body.graph.type(*body.value);
+  if (!is_real(type) && !is_sign_known && !is_cast) {
+    // A small negative result is taken for what it seems, as with a -1 that stands for none.
+    constexpr Rank small = 1 << 20;
+    if (rank_of(integer_bounds(body.graph, *body.value).first) < -small)
+      passage.fail(name.place, fmt::format("the PTX does not say whether this integer is signed; "
+                                           "cast it, as in ({0}){1}(...) or (unsigned {0}){1}(...)",
+                                           rngcount::name(type), name.text));
+  }
+  const std::vector<TermId> terms = tree.import(body.graph, arguments);
+  for (const auto& [condition, what, index] : body.faults)
+    faults.push_back({tree.apply(Op::logical_and, {reached, terms[condition]}), what,
+                      index ? std::optional(terms[*index]) : std::nullopt});
+  return pinned(terms[*body.value]);
 }
 
 void Scope::unknown(const Passage& passage, const Token& name, bool called) const {

@@ -11,6 +11,9 @@
 
 namespace rngcount {
 
+// The value of a -D or a --param. It throws a UsageError unless that is one literal.
+Value value_of(const Define& define);
+
 class Scope {
  public:
   // Checks the names of the defines and tables. The source must outlive the scope.
@@ -35,6 +38,13 @@ class Scope {
   // These record a fault, which counts where the boolean `reached` holds.
   TermId entry_of(std::string_view table, TermId index, TermId reached);
   void check_divisor(TermId divisor, TermId reached);
+
+  // A function of --ptx, or null; and a call of one, whose faults count where `reached` holds.
+  const Callable* callable(std::string_view name) const {
+    return source_.function && !is_declared(name) ? source_.function(name) : nullptr;
+  }
+  TermId call_of(const Passage& passage, const Token& name, std::vector<TermId> arguments,
+                 TermId reached, bool is_cast);
 
   [[noreturn]] void unknown(const Passage& passage, const Token& name, bool called) const;
 

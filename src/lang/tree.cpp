@@ -83,6 +83,20 @@ TermId Tree::apply(Op op, const std::vector<TermId>& operands) {
   return add(node, narrow);
 }
 
+std::vector<TermId> Tree::import(const Graph& graph, std::span<const TermId> arguments) {
+  const std::size_t first_table = tables_.size();
+  std::ranges::copy(graph.tables(), std::back_inserter(tables_));
+  std::vector<TermId> terms;
+  for (Node node : graph.nodes()) {
+    for (int k = 0; k < node.arity; ++k) node.args.at(k) = terms[node.args.at(k)];
+    if (node.op == Op::lookup) node.payload += first_table;
+    terms.push_back(node.op == Op::draw       ? arguments[node.payload]
+                    : node.op == Op::multiply ? apply(node.op, {node.args[0], node.args[1]})
+                                              : add(node));
+  }
+  return terms;
+}
+
 bool Tree::rounds_constants(TermId a, TermId b) {
   const NodeId x = folded_ids_[a], y = folded_ids_[b];
   if (!is_real(type(a)) || !folded_.constant_value(x) || !folded_.constant_value(y)) return false;

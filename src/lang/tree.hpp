@@ -31,6 +31,9 @@ class Tree {
   TermId select(TermId condition, TermId if_true, TermId if_false);
   TermId apply(Op op, const std::vector<TermId>& operands);
 
+  // Copies a graph, with the k-th argument for its Op::draw k, and gives the term of each node.
+  std::vector<TermId> import(const Graph& graph, std::span<const TermId> arguments);
+
   struct Translation {
     Graph graph;
     std::vector<NodeId> ids;  // of each term that the roots need

@@ -53,6 +53,16 @@ NodeId normal_of(Graph& graph, Generator generator, std::span<const NodeId> raws
   return graph.apply(Op::multiply, {graph.apply(wave, {angle}), radius});
 }
 
+Draw raw_word(DrawKind kind, Generator generator) {
+  const auto build = [=](Graph& graph, std::span<const NodeId> inputs, Type type, u32 result) {
+    if (type == Type::boolean) return graph.constant(result != 0);
+    return type == Type::u32 ? inputs[0] : uniform_of(graph, generator, inputs[0]);
+  };
+  Draw draw{1, kind == DrawKind::raw_of_pair ? 2U : 1U, raw_words(generator), nullptr, build};
+  draw.from_curand = [](Graph&, NodeId result) { return result; };
+  return draw;
+}
+
 Draw word_or_normal(DrawKind kind, Generator generator) {
   const u32 pair = kind == DrawKind::normal ? 2 : 1;
   const auto build = [=](Graph& graph, std::span<const NodeId> inputs, Type type, u32 result) {
@@ -67,6 +77,7 @@ Draw word_or_normal(DrawKind kind, Generator generator) {
 }  // namespace
 
 Draw curand_draw(DrawKind kind, Generator generator) {
+  if (kind >= DrawKind::raw) return raw_word(kind, generator);
   Draw draw = kind == DrawKind::uniform_double ? uniform_double(generator)
                                                : word_or_normal(kind, generator);
   draw.from_curand = [](Graph&, NodeId result) { return result; };

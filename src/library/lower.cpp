@@ -76,6 +76,13 @@ Formula in_curand_calls(const Formula& formula, const StepPlan& plan, const Step
 }  // namespace
 
 StepPlan::StepPlan(std::span<const DrawKind> draws, Layout drawn_by, Generator generator) {
+  if (!draws.empty() && draws[0] == DrawKind::raw_of_pair) {
+    words = low_half(draws.size());
+    turns = 2;
+    for (u32 k = 0; k < turns * words; ++k)
+      calls.push_back({curand_draw(draws[0], generator), k % words, k / words});
+    return;
+  }
   std::optional<Call> cached;
   for (; turns == 0 || cached; ++turns) {
     for (const DrawKind kind : draws) {
@@ -99,7 +106,7 @@ Evaluation lower(Formula formula, Generator generator) {
   for (u32 k = 0; k < plan.words; ++k) words.push_back(graph.leaf(Op::word, Type::u32, k));
   for (std::size_t turn = 0; turn < turns; ++turn) {
     const auto replace = [&](const Node& leaf) -> std::optional<NodeId> {
-      if (leaf.op == Op::thread) return std::nullopt;
+      if (leaf.op == Op::thread || leaf.op == Op::result) return std::nullopt;
       if (leaf.op != Op::draw) return graph.leaf(leaf.op, leaf.type, turn);
       const auto& [draw, first, result] = plan.calls[turn * formula.draws.size() + leaf.payload];
       if (draw.join == nullptr)

@@ -123,7 +123,11 @@ Program with_default_value(Program program, const Library& library, Generator ge
 
 Formula formula_of(const Program& program, Outputs outputs, const Lattice& lattice) {
   Graph graph = program.graph;
-  for (const Fault& fault : program.faults) {
+  // The last fault of a walk holds whenever any does.
+  for (const Fault& fault :
+       std::span(program.faults)
+           .last(program.walks() ? std::min<std::size_t>(program.faults.size(), 1)
+                                 : program.faults.size())) {
     outputs.fault = outputs.fault ? graph.apply(Op::logical_or, {*outputs.fault, fault.condition})
                                   : fault.condition;
   }

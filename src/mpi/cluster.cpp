@@ -30,9 +30,21 @@ class RemoteWorker final : public Worker {
   TileHints tile_hints() const override { return hints_; }
 
   std::optional<Tally> run(const Tile& tile, const std::atomic<bool>& stop) override {
+    return resume(tile, {}, stop);
+  }
+
+  std::optional<Tally> resume(const Tile& tile, std::span<Bookmark> marks,
+                              const std::atomic<bool>& stop) override {
     std::optional<Reader> answer =
-        link_.ask(rank_, link_.request(Kind::run, job_, tile), &stop).get();
-    return answer ? answer->next<std::optional<Tally>>() : std::nullopt;
+        link_
+            .ask(rank_,
+                 link_.request(Kind::run, job_, tile, std::vector(marks.begin(), marks.end())),
+                 &stop)
+            .get();
+    if (!answer) return std::nullopt;
+    auto tally = answer->next<std::optional<Tally>>();
+    std::ranges::copy(answer->next<std::vector<Bookmark>>(), marks.begin());
+    return tally;
   }
 
  private:

@@ -90,7 +90,10 @@ class Server final : Machine {
     const auto check = [&] {
       if (mailbox_.has(Kind::cancel)) throw Interrupted{};
     };
-    mailbox_.send(0, {Kind::answer, number, rank.run(reader.next<Tile>(), check)});
+    const auto tile = reader.next<Tile>();
+    auto marks = reader.next<std::vector<Bookmark>>();
+    const std::optional<Tally> tally = rank.run(tile, marks, check);
+    mailbox_.send(0, {Kind::answer, number, tally, marks});
   }
 
   const RankShare& share_;

@@ -50,12 +50,15 @@ WholeRank::WholeRank(Job job, std::span<const std::unique_ptr<Backend>> backends
     hints_.width_step = std::max(hints_.width_step, one.width_step);
     hints_.height = std::max(hints_.height, one.height);
     hints_.seconds = std::max({hints_.seconds, tile_seconds, tiles_per_worker * one.seconds});
-    hints_.full_width = std::max(hints_.full_width, one.full_width);
+    // Workers cannot share a stream that is walked.
+    hints_.full_width = job_.walks() ? hints_.full_width + one.full_width
+                                     : std::max(hints_.full_width, one.full_width);
   }
   if (stores_values(job_)) hints_.most_size = most_stored_places;
 }
 
-std::optional<Tally> WholeRank::run(const Tile& tile, const std::function<void()>& check) {
+std::optional<Tally> WholeRank::run(const Tile& tile, std::span<Bookmark> marks,
+                                    const std::function<void()>& check) {
   std::mutex mutex;
   std::vector<std::byte> values;
   RunHooks hooks;
@@ -69,7 +72,12 @@ std::optional<Tally> WholeRank::run(const Tile& tile, const std::function<void()
   }
 
   RunState state{{tile}, {}};
+  replace_marks(state.bookmarks, tile, marks);
   scheduler_.run(state, hooks);
+  if (!marks.empty())
+    std::ranges::copy(
+        marks_for(state.bookmarks, {tile.stream_begin, tile.stream_end, tile.turn_end}),
+        marks.begin());
   if (interrupted()) throw Interrupted{};
   if (state.tally.hits.size() > max_tile_hits) return std::nullopt;
   state.tally.values = std::move(values);

@@ -15,9 +15,10 @@ class WholeRank {
   const Job& job() const { return job_; }
   const TileHints& tile_hints() const { return hints_; }
 
-  // Works like Worker::run. It calls `check` now and then, which may throw to end the tile. A
+  // Works like Worker::resume. It calls `check` now and then, which may throw to end the tile. A
   // signal makes it throw Interrupted.
-  std::optional<Tally> run(const Tile& tile, const std::function<void()>& check);
+  std::optional<Tally> run(const Tile& tile, std::span<Bookmark> marks,
+                           const std::function<void()>& check);
 
  private:
   Job job_;

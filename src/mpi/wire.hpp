@@ -19,23 +19,23 @@ template <class T, class... Kinds>
 concept OneOf = (std::is_same_v<std::remove_const_t<T>, Kinds> || ...);
 
 // The members of a structure. If it gains one, the build stops here, so none can be left unsent.
-auto members(OneOf<Scan, Table, Evaluation, InitFormula> auto& value) {
+auto members(OneOf<Scan, Table, InitFormula> auto& value) {
   auto& [a, b, c] = value;
   return std::tie(a, b, c);
 }
-auto members(OneOf<Step, Formula> auto& value) {
+auto members(OneOf<Step, Formula, Evaluation> auto& value) {
   auto& [a, b, c, d] = value;
   return std::tie(a, b, c, d);
 }
-auto members(OneOf<RunOptions> auto& value) {
+auto members(OneOf<RunOptions, Walk> auto& value) {
   auto& [a, b, c, d, e] = value;
   return std::tie(a, b, c, d, e);
 }
-auto members(OneOf<Outputs, Tally> auto& value) {
+auto members(OneOf<Outputs, Walk::Reference> auto& value) {
   auto& [a, b, c, d, e, f] = value;
   return std::tie(a, b, c, d, e, f);
 }
-auto members(OneOf<Job> auto& value) {
+auto members(OneOf<Job, Tally> auto& value) {
   auto& [a, b, c, d, e, f, g] = value;
   return std::tie(a, b, c, d, e, f, g);
 }

@@ -1,6 +1,8 @@
 // The list of generators, which the back ends, the command line and the tests all follow.
 #pragma once
 
+#include <span>
+#include <string>
 #include <tuple>
 
 #include "rng/mrg32k3a.hpp"
@@ -40,6 +42,24 @@ decltype(auto) with_generator(Generator generator, const Visitor& visit) {
     if (generator != Generator{Position}) return with_generator<Position + 1>(generator, visit);
   }
   return visit(std::get<Position>(Generators::values));
+}
+
+// The name of its type, for generated code.
+inline std::string type_name_of(Generator generator) {
+  std::string text = traits_of(generator).name;
+  text[0] = static_cast<char>(text[0] - 'a' + 'A');
+  return text;
+}
+
+// The bytes of its DigitJumps, or none if it is counter-based.
+inline std::span<const std::byte> jumps_of(Generator generator) {
+  return with_generator(generator, []<class G>(G) -> std::span<const std::byte> {
+    if constexpr (CounterBased<G>) {
+      return {};
+    } else {
+      return std::as_bytes(std::span(&DigitJumps<G>::shared(), 1));
+    }
+  });
 }
 
 // The values of `next()`, which are called raw words. All are equally likely.

@@ -41,6 +41,15 @@ Region region_of(const Lattice& lattice, u64 begin, u64 end, Shard shard) {
   return region_of(lattice, cut(shard.part), cut(shard.part + 1));
 }
 
+Region streams_of(const Lattice& lattice, u64 begin, u64 end, Shard shard) {
+  const auto cut = [&](u64 part) {
+    return static_cast<u64>(Wide{std::min(lattice.streams, end)} * part / shard.of);
+  };
+  constexpr u64 all = ~u64{0};
+  return subtract(region_of(lattice, begin, end),
+                  Region{{0, cut(shard.part), 0, all}, {cut(shard.part + 1), all, 0, all}});
+}
+
 Tile intersection(const Tile& a, const Tile& b) {
   return {std::max(a.stream_begin, b.stream_begin), std::min(a.stream_end, b.stream_end),
           std::max(a.turn_begin, b.turn_begin), std::min(a.turn_end, b.turn_end)};

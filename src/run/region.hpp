@@ -16,6 +16,9 @@ Region region_of(const Lattice& lattice, u64 begin, u64 end);
 // A shard's share of those samples: consecutive indices, as even as can be.
 Region region_of(const Lattice& lattice, u64 begin, u64 end, Shard shard);
 
+// The same for streams that are walked, and so cannot be entered midway: consecutive whole streams.
+Region streams_of(const Lattice& lattice, u64 begin, u64 end, Shard shard);
+
 // The result is empty if the tiles are disjoint.
 Tile intersection(const Tile& a, const Tile& b);
 

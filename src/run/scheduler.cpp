@@ -18,6 +18,13 @@ namespace {
 constexpr auto pulse_period = std::chrono::milliseconds(50);
 constexpr double fastest_growth = 16;
 
+// The most bookmarks that one tile takes, and that are kept for streams with nothing left to do.
+constexpr u64 most_marks = u64{1} << 20;
+
+bool share_streams(const Tile& a, const Tile& b) {
+  return a.stream_begin < b.stream_end && b.stream_begin < a.stream_end;
+}
+
 void adjust_budget(WorkerSlot& slot, const TileHints& hints, double cost, double seconds) {
   // A tile far below the budget says little about the pace, unless even it took too long.
   if (seconds < hints.seconds && cost < slot.budget / 2) return;
@@ -27,9 +34,13 @@ void adjust_budget(WorkerSlot& slot, const TileHints& hints, double cost, double
 // The shared state of one call of Scheduler::run.
 class ScheduledRun {
  public:
-  ScheduledRun(const Lattice& lattice, std::vector<WorkerSlot>& slots, RunState& state,
+  ScheduledRun(const Job& job, std::vector<WorkerSlot>& slots, RunState& state,
                const RunHooks& hooks)
-      : lattice_(lattice), slots_(slots), state_(state), hooks_(hooks) {}
+      : lattice_(job.lattice),
+        uses_marks_(job.walks() && std::ranges::max(state.todo, {}, &Tile::turn_end).turn_end > 1),
+        slots_(slots),
+        state_(state),
+        hooks_(hooks) {}
 
   void run() {
     {
@@ -82,8 +93,19 @@ class ScheduledRun {
   }
 
   bool matters(const Tile& tile) const { return least_index(lattice_, tile) <= last_wanted_; }
+
+  // A tile of a walk waits for the earlier turns of its streams, which give it its bookmarks.
+  bool must_wait(const Tile& tile) const {
+    const auto is_before = [&](const Tile& other) {
+      return other.turn_begin < tile.turn_begin && share_streams(other, tile);
+    };
+    return uses_marks_ && (std::ranges::any_of(running_, is_before) ||
+                           std::ranges::any_of(state_.todo, is_before));
+  }
+
   Region::iterator next_wanted() {
-    return std::ranges::find_if(state_.todo, [&](const Tile& tile) { return matters(tile); });
+    return std::ranges::find_if(
+        state_.todo, [&](const Tile& tile) { return matters(tile) && !must_wait(tile); });
   }
   bool is_over() { return stop_ || (running_.empty() && next_wanted() == state_.todo.end()); }
 
@@ -129,9 +151,11 @@ class ScheduledRun {
     // A search for the first hits starts with bands of few turns, so that it meets early samples
     // first. The bands grow with the turns that it has covered.
     const auto whole = next_wanted();
-    u64 band = hints.height;
+    u64 band = uses_marks_ ? whole->height() : hints.height;
     if (hooks_.hit_limit)
       band = std::min(band, 4 + whole->turn_begin - std::min(first_turn_, whole->turn_begin));
+    if (uses_marks_ && whole->width() > most_marks)
+      budget = std::min(budget, cost_of({0, most_marks, 0, band}, hints));
     const Cut piece = cut(*whole, budget, band, hints);
     state_.todo.insert(state_.todo.erase(whole), piece.rest.begin(), piece.rest.end());
     running_.push_back(piece.tile);
@@ -150,9 +174,11 @@ class ScheduledRun {
     if (!hooks_.hit_limit || hits.size() < *hooks_.hit_limit) return;
     hits.resize(*hooks_.hit_limit);
     last_wanted_ = std::min(last_wanted_, hits.empty() ? 0 : hits.back().index);
+    std::erase_if(state_.tally.traces,
+                  [&](const Trace& trace) { return trace.index > last_wanted_; });
   }
 
-  void record(const Tile& tile, Tally&& tally) {
+  void record(const Tile& tile, Tally&& tally, std::span<const Bookmark> marks) {
     std::erase_if(tally.hits, [&](const Hit& hit) { return hit.index > last_wanted_; });
     const bool listed = !tally.hits.empty();
     try {
@@ -161,10 +187,16 @@ class ScheduledRun {
       return stop_with_error();  // before the lock is released, so that no snapshot has half a tile
     }
     std::erase(running_, tile);
+    if (uses_marks_) {
+      const bool goes_on = std::ranges::any_of(
+          state_.todo, [&](const Tile& other) { return share_streams(other, tile); });
+      replace_marks(state_.bookmarks, tile,
+                    goes_on || lattice_.streams <= most_marks ? marks : marks.first(0));
+    }
     samples_done_ += samples_in(lattice_, tile);
     last_wanted_ = std::min(last_wanted_, state_.tally.first_fault.value_or(last_wanted_));
     if (listed && state_.tally.hits.size() >= hooks_.hit_limit.value_or(~u64{0})) keep_first_hits();
-    if (is_over()) changed_.notify_all();
+    if (uses_marks_ || is_over()) changed_.notify_all();
   }
 
   // Drops a failed worker. Returns a worker for its thread to go on with, if a small run left one
@@ -185,12 +217,14 @@ class ScheduledRun {
       changed_.wait(lock, [&] { return is_over() || next_wanted() != state_.todo.end(); });
       if (is_over()) return;
       const Tile tile = claim(slot, hints);
+      std::vector<Bookmark> marks =
+          uses_marks_ ? marks_for(state_.bookmarks, tile) : std::vector<Bookmark>{};
       lock.unlock();
 
       const Stopwatch clock;
       std::optional<Tally> tally;
       try {
-        tally = slot.worker->run(tile, stop_);
+        tally = slot.worker->resume(tile, marks, stop_);
       } catch (const Failure& failure) {
         lock.lock();
         hand_back(tile);
@@ -203,7 +237,7 @@ class ScheduledRun {
       lock.lock();
       if (tally) {
         adjust_budget(slot, hints, cost_of(tile, hints), seconds);
-        record(tile, std::move(*tally));
+        record(tile, std::move(*tally), marks);
       } else {
         if (!stop_) slot.ceiling = cost_of(tile, hints) / 4;
         hand_back(tile);
@@ -212,6 +246,7 @@ class ScheduledRun {
   }
 
   const Lattice& lattice_;
+  const bool uses_marks_;
   std::vector<WorkerSlot>& slots_;
   RunState& state_;
   const RunHooks& hooks_;
@@ -241,7 +276,7 @@ Scheduler::Scheduler(const Job& job, std::span<const std::unique_ptr<Backend>> b
 
 void Scheduler::run(RunState& state, const RunHooks& hooks) {
   if (state.todo.empty() || interrupted()) return;
-  ScheduledRun(job_.lattice, slots_, state, hooks).run();
+  ScheduledRun(job_, slots_, state, hooks).run();
 }
 
 }  // namespace rngcount

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "job/backend.hpp"
-#include "run/region.hpp"
+#include "run/bookmarks.hpp"
 
 namespace rngcount {
 
@@ -13,6 +13,7 @@ namespace rngcount {
 struct RunState {
   Region todo;
   Tally tally;
+  Bookmarks bookmarks{};  // of a walk
 };
 
 // A report of progress. `snapshot` copies the state, for a checkpoint.

@@ -75,6 +75,8 @@ void Analysis::complete(const CaseRunner& run_cases, const Limits& limits) {
 void Analysis::bound_draws(const Limits& limits) {
   words.reset();
   const Program asked = program.key ? keys_alone(program) : program;
+  const Passes* const passes = program.walks() ? program.compiled->passes.get() : nullptr;
+  if (program.walks() && (program.key || passes == nullptr || !passes->in_order)) return;
   // Bounds on keys are redone for each run, whose size decides whether they are tight enough.
   if (limits.effort == 0 || reads_place(asked) ||
       (!program.key && limits.effort <= std::exchange(effort_, std::max(effort_, limits.effort))))

@@ -15,7 +15,8 @@ struct Doubts {
   bool fusing = false;
   bool fault = false;  // whether the program faults
   std::set<Op> functions;
-  bool measured = false;  // a function's error is one that CUDA does not document
+  bool earlier_work = false;  // what earlier passes of a loop, or earlier samples, leave behind
+  bool measured = false;      // a function's error is one that CUDA does not document
 };
 
 // The Op::choice that stands for a result after a fault, which may be anything.
@@ -23,7 +24,7 @@ constexpr u64 choice_of_a_fault = ~u64{0};
 
 class Examiner {
  public:
-  static constexpr std::size_t max_inputs = 128;
+  static constexpr std::size_t max_inputs = 256;
   using Inputs = std::bitset<max_inputs>;
 
   // The graph must outlive the examiner.

@@ -16,11 +16,12 @@ std::optional<Outcomes> outcomes_of(const Program& program, Generator generator)
     draws.insert(node.payload);
     types.insert(node.type);
   }
-  if (draws.size() > 1 || reads_place(program)) return std::nullopt;
+  if (draws.size() > 1 || reads_place(program) || program.walks()) return std::nullopt;
   const u64 read = draws.empty() ? 0 : *draws.begin();
   const DrawKind kind = draws.empty() ? DrawKind::word : program.draws[read];
   const Draw draw = draw_of(program.drawn_by, kind, generator);
-  if (draw.words > 1 && draw.join == nullptr) return std::nullopt;
+  if ((draw.words > 1 && draw.join == nullptr) || kind == DrawKind::raw_of_pair)
+    return std::nullopt;
 
   const bool is_curands = draw.from_curand != nullptr;
   Outcomes outcomes{
@@ -30,6 +31,7 @@ std::optional<Outcomes> outcomes_of(const Program& program, Generator generator)
       draw.domain,
       is_curands && types == std::set{Type::f32},
       is_curands ? types.empty() || types == std::set{Type::u32} : draw.join == nullptr};
+  outcomes.word_only = outcomes.word_only && kind != DrawKind::raw;
   outcomes.words_at = [=, plan = StepPlan(program, generator),
                        calls = program.draws.size()](u64 raw) {
     std::vector<u32> words(1, traits_of(generator).first_word);

@@ -41,6 +41,9 @@ Proof prove_words(const Outcomes& outcomes, const Census& census, const ProofOpt
 // Of the `where` of any draws. It throws a FaultError if it finds words that fault.
 Proof prove_boxes(const Program& program, Generator generator, u64 effort);
 
+// Of code that does not unroll. `prove_boxes` calls it for a program that walks.
+Proof prove_passes(const Passes& passes, Generator generator, u64 effort);
+
 // Bounds on the least and the greatest finite `value`, where `where` holds.
 std::pair<std::optional<Value>, std::optional<Value>> value_bounds(const Program& program,
                                                                    Generator generator, u64 effort);

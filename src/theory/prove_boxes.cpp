@@ -13,6 +13,7 @@ namespace rngcount::theory {
 namespace {
 
 constexpr std::size_t most_probed_boxes = 1024;
+constexpr u64 most_probing_work = default_effort / 8;
 
 // One turn of a program, with every choice open.
 struct OpenTurn {
@@ -51,6 +52,7 @@ std::optional<std::vector<Range>> witness_in(const BoxCensus& census, Examiner e
     boxes.push_back(&census.undecided[k % census.undecided.size()].box);
   u64 scattered = 0;
   for (const std::vector<Range>* box : boxes) {
+    if (examiner.work() > most_probing_work) break;
     for (int place = 0; place < 3; ++place) {
       std::vector<Range> point = *box;
       for (Range& side : point) {
@@ -87,6 +89,9 @@ bool check_faults(OpenTurn& open, u64 effort) {
 }  // namespace
 
 Proof prove_boxes(const Program& program, Generator generator, u64 effort) {
+  if (program.walks() && program.compiled->passes)
+    return prove_passes(*program.compiled->passes, generator, effort);
+  if (program.walks() || program.draws.size() > Examiner::max_inputs) return {.is_finished = false};
   const u32 turns = turns_of(program, generator);
   Proof proof{.low = 1, .high = 0};
   bool may_hold = false;
@@ -131,8 +136,17 @@ Proof prove_boxes(const Program& program, Generator generator, u64 effort) {
 std::pair<std::optional<Value>, std::optional<Value>> value_bounds(const Program& program,
                                                                    Generator generator,
                                                                    u64 effort) {
-  const u32 turns = turns_of(program, generator);
   const Type type = program.graph.type(*program.value);
+  const Passes* const passes = program.walks() ? program.compiled->passes.get() : nullptr;
+  if (passes != nullptr)
+    return passes->any ? value_bounds(*passes->any, Generator{}, effort)
+                       : value_bounds(passes->first, generator, effort);
+  if (program.walks() || program.draws.size() > Examiner::max_inputs) {
+    const Rank infinite = is_real(type) ? 1 : 0;
+    return {value_at(type, whole(type).low + infinite),
+            value_at(type, whole(type).high - infinite)};
+  }
+  const u32 turns = turns_of(program, generator);
   Interval hull;
   for (u32 turn = 0; turn < turns; ++turn) {
     OpenTurn open(program, generator, turn);
@@ -205,6 +219,14 @@ Program as_compiled(Program program) {
 }
 
 Program non_finite(Program program) {
+  if (program.walks() && program.compiled->passes) {
+    Compiled compiled = *program.compiled;
+    Passes passes = *compiled.passes;
+    passes.first = non_finite(std::move(passes.first));
+    if (passes.any) passes.any = non_finite(std::move(*passes.any));
+    compiled.passes = std::make_shared<const Passes>(std::move(passes));
+    program.compiled = std::make_shared<const Compiled>(std::move(compiled));
+  }
   if (program.open) program.open = std::make_shared<const Program>(non_finite(*program.open));
   Graph& graph = program.graph;
   const NodeId is_finite = graph.apply(

@@ -58,6 +58,24 @@ std::optional<ExactAnswer> answer_by_words(Session& session, Entry& entry, const
   return answer;
 }
 
+// A hit that needs many passes of a loop is more easily met than proved.
+void seek_witness(Session& session, Entry& entry, Program program, theory::Proof& proof) {
+  constexpr u64 samples = 1 << 20;
+  if (proof.verdict != theory::Verdict::unknown || !program.walks() ||
+      math_of(program) != Math::exact)
+    return;
+  const Sampling fresh{
+      .generator = entry.spec.sampling.generator, .grid = {samples, 1}, .n = samples};
+  const NodeId where = program.where.value_or(program.graph.constant(true));
+  Provenance uncounted;
+  engine::Run run(session.machine, Side::cpu, uncounted, program, fresh,
+                  engine::job_of(program, {.listing = {{where, where}}}, fresh));
+  run.first(1, engine::indices_between(0, samples), [&](const Hit& hit) {
+    proof.witness = engine::words_of(*run.trace_of(hit), fresh);
+    proof.verdict = theory::Verdict::possible;
+  });
+}
+
 ExactAnswer work_out(Session& session, Entry& entry) {
   const Program& program = *entry.plan.program;
   const Generator generator = entry.spec.sampling.generator;
@@ -76,8 +94,11 @@ ExactAnswer work_out(Session& session, Entry& entry) {
 
   const u64 share = program.value ? effort / 2 : effort;
   ExactAnswer answer{entry, theory::prove_boxes(program, generator, share)};
+  seek_witness(session, entry, program, answer.where);
   if (program.value) {
-    answer.non_finite = theory::prove_boxes(theory::non_finite(program), generator, share);
+    const Program bad = theory::non_finite(program);
+    seek_witness(session, entry, bad,
+                 answer.non_finite.emplace(theory::prove_boxes(bad, generator, share)));
     const auto [least, greatest] = theory::value_bounds(program, generator, share / 2);
     answer.values = {least, greatest};
   }
@@ -112,10 +133,11 @@ Exit exact(Session& session) {
     const Program& program = *row.plan.program;
     if (reads_place(program))
       throw UsageError(
-          "exact answers for the draws of any sample, and this expression reads i or t; give it "
+          "exact answers for the draws of any sample, and this expression reads i, t or its place "
+          "in the grid; give it "
           "with -D, or estimate with `rngcount count`");
-    several_draws =
-        several_draws || program.draws.size() > 1 || program.draws == std::vector{DrawKind::normal};
+    several_draws = several_draws || program.walks() || program.draws.size() > 1 ||
+                    program.draws == std::vector{DrawKind::normal};
   }
   if (several_draws && request.expect.value_or(0) != 0)
     throw UsageError(

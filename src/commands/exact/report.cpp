@@ -76,10 +76,16 @@ std::vector<std::string> doubts_of(const Proof& proof) {
   std::vector<std::string> doubts;
   if (proof.doubts.fusing) doubts.emplace_back("fusing");
   for (const Op op : proof.doubts.functions) {
-    const std::string name(info_of(op).spelling.empty() ? "curand_normal" : info_of(op).spelling);
+    const OpInfo& info = info_of(op);
+    const std::string name =
+        !info.spelling.empty() ? std::string(info.spelling)
+        : info.math != Math::hardware
+            ? "curand_normal"
+            : fmt::format("the approximate {}", name_of(ordinary_operator(op)));
     if (std::ranges::count(doubts, name) == 0) doubts.push_back(name);
   }
   if (proof.doubts.fault) doubts.emplace_back("a fault");
+  if (proof.doubts.earlier_work) doubts.emplace_back("earlier passes");
   return doubts;
 }
 
@@ -106,6 +112,10 @@ void print_proof(const Proof& proof) {
     if (proof.doubts.fault)
       print_detail("fault",
                    "an index or a divisor may be bad; guard it with a condition, or clamp it");
+    if (proof.doubts.earlier_work)
+      print_detail("loops",
+                   "what one pass or sample leaves to the next is not followed; `rngcount count` "
+                   "estimates the chance");
     if (!proof.is_finished)
       print_detail("effort", "it ran out; a larger --effort may narrow the bounds");
   }
@@ -268,7 +278,8 @@ std::vector<std::string> exact_text_fields(const Request& request, bool several_
 void print_exact(const Request& request, const ExactAnswer& answer) {
   if (answer.entry.spec.where) print_where(request, answer);
   if (answer.values) print_values(answer, *answer.values);
-  if (answer.claim().doubts.fusing && request.parameters.size() < request.defines.size())
+  if (answer.claim().doubts.fusing && !answer.entry.plan.program->compiled &&
+      request.parameters.size() < request.defines.size())
     print_detail("constants", "if a -D value is an argument of your kernel, give it with --param");
   const Sampling& sampling = answer.entry.spec.sampling;
   std::string generator(name(sampling.generator));
@@ -278,7 +289,8 @@ void print_exact(const Request& request, const ExactAnswer& answer) {
   if (const Draw draw = first_draw(answer.entry); !draw.remark.empty())
     generator += fmt::format(", through {}, which {}", draw.function, draw.remark);
   print_detail("generator", generator);
-  if (answer.entry.ran.run_seconds > 0 || answer.entry.ran.math != "exact")
+  if (!answer.entry.ran.compiler.empty() || answer.entry.ran.run_seconds > 0 ||
+      answer.entry.ran.math != "exact")
     print_provenance(answer.entry.ran, 0, {});
 }
 

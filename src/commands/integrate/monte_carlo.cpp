@@ -52,8 +52,7 @@ Integral by_monte_carlo(Integrand& integrand) {
   const Sampling& sampling = integrand.row.spec.sampling;
   const double width = integrand.high - integrand.low;
   integrand.program.draws = {DrawKind::word};
-  integrand.row.shared_draws =
-      integrand.session.inits.shared_draws(sampling, integrand.program.draws);
+  integrand.row.shared_draws = integrand.session.inits.shared_draws(sampling, integrand.program);
   Graph& graph = integrand.program.graph;
   const NodeId cell = graph.apply(
       Op::add, {graph.cast(graph.leaf(Op::draw, Type::u32), Type::f64), graph.constant(0.5)});

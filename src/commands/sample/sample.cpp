@@ -32,7 +32,7 @@ Accepted accept(Session& session, Entry& entry, const Sampler& sampler,
   }
   attempts.n = static_cast<u64>(enough);
   const Program& program = sampler.program;
-  entry.shared_draws = session.inits.shared_draws(attempts, program.draws);
+  entry.shared_draws = session.inits.shared_draws(attempts, program);
   const auto prepare = [&](const Outputs& outputs) {
     return engine::prepare(session, entry, program, outputs, attempts,
                            {.samples = static_cast<u64>(likely), .chance = sampler.acceptance});
@@ -166,7 +166,7 @@ Exit sample(Session& session) {
     // It was surveyed for more attempts than it needed, and those that it made may share nothing.
     Sampling made = sampling;
     made.n = attempts;
-    entry.shared_draws = session.inits.shared_draws(made, sampler.program.draws);
+    entry.shared_draws = session.inits.shared_draws(made, sampler.program);
   }
 
   std::vector<double> expected;

@@ -1,6 +1,7 @@
 // What the host hands to the kernels. Plain data, for the host compiler, nvcc and NVRTC alike.
 #pragma once
 
+#include "job/bookmark.hpp"
 #include "job/sum.hpp"
 #include "job/tile.hpp"
 #include "job/window.hpp"
@@ -122,6 +123,17 @@ struct EvaluateArguments {
   void* values;     // the stored values of the whole tile
   GroupTable groups;
   List<Pair> batch;  // where the reference kernel stores samples instead of grouping them
+};
+
+struct WalkArguments {
+  EvaluateArguments evaluate;  // of whose `lanes` only the streams and the tile are set
+  Bookmark* marks;             // one for each stream of the tile; null if it has only turn 0
+  const void* jumps;
+  const u8* memory;
+  const SampleResults* plain_results;  // if set, they are tallied in the place of the walk's own
+  List<Trace> traces;
+  bool is_one_place;  // every sample has an `i` of 0, and `one_thread` for `t`
+  u64 one_thread;
 };
 
 }  // namespace rngcount::gpu

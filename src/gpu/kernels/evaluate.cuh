@@ -59,19 +59,25 @@ struct Evaluator : Sink<Program, u32, Groups> {
   }
 };
 
+// Adds what a thread's sink holds to the launch's totals. Every thread of a block must call it.
+template <class Program, class AnySink>
+RNGCOUNT_DEVICE void add_totals(AnySink& sink) {
+#pragma unroll
+  for (int k = 0; k < Program::counted; ++k) add_warp_counts(sink.args.counts + k, sink.counts[k]);
+#pragma unroll
+  for (int k = 0; k < Program::summed; ++k) {
+    Sum sum = sink.sums[k];
+    for (int by = 16; by > 0; by /= 2) sum.add(from_lane(sum, by));
+    if (threadIdx.x % 32 == 0) sink.add_sum(k, sum);
+  }
+  sink.groups.finish();
+}
+
 template <class Program, class Source, class Groups>
 RNGCOUNT_DEVICE void evaluate(const EvaluateArguments& args) {
   Evaluator<Program, Groups> evaluator{{args}};
   walk<Source>(args.lanes, evaluator);
-#pragma unroll
-  for (int k = 0; k < Program::counted; ++k) add_warp_counts(args.counts + k, evaluator.counts[k]);
-#pragma unroll
-  for (int k = 0; k < Program::summed; ++k) {
-    Sum sum = evaluator.sums[k];
-    for (int by = 16; by > 0; by /= 2) sum.add(from_lane(sum, by));
-    if (threadIdx.x % 32 == 0) evaluator.add_sum(k, sum);
-  }
-  evaluator.groups.finish();
+  add_totals<Program>(evaluator);
 }
 
 }  // namespace rngcount::gpu

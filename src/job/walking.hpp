@@ -1,0 +1,164 @@
+// The walk along one stream, which a CPU and a GPU both compile at run time.
+//
+// ptx/source.cpp writes a `Code`, with
+//   in_order    whether it always draws the next word
+//   sample(mark, cursor, memory, index, thread, results)
+//               runs one sample from `mark`, which it moves on unless the sample faults
+#pragma once
+
+#include "graph/arithmetic.hpp"
+#include "job/bookmark.hpp"
+#include "rng/skip_ahead.hpp"
+
+#ifdef __CUDACC__
+#define RNGCOUNT_COLD __device__ __noinline__
+#else
+#define RNGCOUNT_COLD [[gnu::noinline]]
+#endif
+
+namespace rngcount {
+
+template <class T>
+RNGCOUNT_SHARED T read_local(const u8* address) {
+  T value;
+  memcpy(&value, __builtin_assume_aligned(address, sizeof(T)), sizeof(T));
+  return value;
+}
+
+template <class T>
+RNGCOUNT_SHARED void write_local(u8* address, T value) {
+  memcpy(__builtin_assume_aligned(address, sizeof(T)), &value, sizeof(T));
+}
+
+template <class T>
+RNGCOUNT_SHARED T read_table(const u8* address) {
+  return RNGCOUNT_GPU_OR_CPU(__ldg(reinterpret_cast<const T*>(address)), read_local<T>(address));
+}
+
+// The words of a stream: `next()` in order, or else `at(position)`.
+template <class G>
+class Cursor {
+ public:
+  RNGCOUNT_SHARED Cursor(Start start, const void* jumps, u64 position)
+      : anchor_{start, static_cast<const DigitJumps<G>*>(jumps), position}, position_(position) {
+    start.offset += position;
+    state_ = anchor_.state = anchor_.jumps->state_at(start);
+  }
+
+  RNGCOUNT_SHARED u32 next() { return state_.next(); }
+
+  RNGCOUNT_SHARED u32 at(u64 position) {
+    if (position != position_) {
+      anchor_ = moved(anchor_, position);
+      state_ = anchor_.state;
+    }
+    position_ = position + 1;
+    return next();
+  }
+
+ private:
+  // The state where the last jump landed. A copied state goes back, but seldom to before that.
+  struct Anchor {
+    Start start;
+    const DigitJumps<G>* jumps;
+    u64 position;
+    G state{};
+  };
+
+  RNGCOUNT_COLD static Anchor moved(Anchor anchor, u64 position) {
+    constexpr u64 longest_walk = 512;
+    if (position - anchor.position > longest_walk) {
+      anchor.state = anchor.jumps->state_at(
+          {anchor.start.seed, anchor.start.subsequence, anchor.start.offset + position});
+      anchor.position = position;
+    }
+    for (; anchor.position != position; ++anchor.position) anchor.state.next();
+    return anchor;
+  }
+
+  Anchor anchor_;
+  G state_;
+  u64 position_;
+};
+
+// A counter-based generator makes its words in blocks of four. A CPU makes a vector of blocks at
+// once.
+template <CounterBased G>
+class Cursor<G> {
+ public:
+  RNGCOUNT_SHARED Cursor(Start start, const void* /*jumps*/, u64 position) : start_(start) {
+    seek(position);
+  }
+
+  RNGCOUNT_SHARED u32 next() {
+    if (used_ == held) {
+      first_ += held;
+      used_ = 0;
+      fill();
+    }
+    return word(used_++);
+  }
+
+  RNGCOUNT_SHARED u32 at(u64 position) {
+    if (start_.offset + position - first_ >= held) seek(position);
+    return word(low_half(start_.offset + position - first_));
+  }
+
+ private:
+  static constexpr u32 blocks = RNGCOUNT_GPU_OR_CPU(1, 16), held = 4 * blocks;
+
+  RNGCOUNT_SHARED void seek(u64 position) {
+    used_ = (start_.offset + position) % 4;
+    first_ = start_.offset + position - used_;
+    fill();
+  }
+
+#ifdef __CUDA_ARCH__
+  RNGCOUNT_SHARED void fill() {
+    blocks_[0] = G::block(start_.seed, start_.subsequence, first_ / 4);
+  }
+
+  // An index that is not a constant would put the block in local memory.
+  RNGCOUNT_SHARED u32 word(u32 k) const {
+    const u32* const words = blocks_[0].word;
+    return (k & 2) != 0 ? ((k & 1) != 0 ? words[3] : words[2]) : (k & 1) != 0 ? words[1] : words[0];
+  }
+#else
+  RNGCOUNT_COLD void fill() {
+    const Start start = start_;
+    const u64 first = first_ / 4;
+    for (u32 k = 0; k < blocks; ++k) {
+      const typename G::Block made = G::block(start.seed, start.subsequence, first + k);
+      for (int j = 0; j < 4; ++j) blocks_[k].word[j] = made.word[j];
+    }
+  }
+
+  RNGCOUNT_SHARED u32 word(u32 k) const {
+    return read_local<u32>(reinterpret_cast<const u8*>(blocks_) + 4 * k);
+  }
+#endif
+
+  Start start_;
+  u64 first_;  // the offset of the first word that is held
+  u32 used_;
+  typename G::Block blocks_[blocks];
+};
+
+// Runs the stream's next sample. If hits are listed, it also says where the sample lay.
+template <class Code, bool Lists, class G>
+RNGCOUNT_SHARED void take_sample(Bookmark& mark, Cursor<G>& cursor, const u8* memory, u64 index,
+                                 u64 thread, SampleResults& results, Trace& trace) {
+  if (Lists && (mark.float_flag | mark.double_flag) == 0) {
+    mark.clean_position = mark.position;
+    mark.skip = 0;
+  }
+  trace = {index, mark.position, 0, mark.clean_position, mark.skip};
+  results = {0, 0, 0, 0, 0, 0, mark.position};
+  Code::sample(mark, cursor, memory, static_cast<i64>(index), static_cast<i64>(thread), results);
+  trace.end_word = Code::in_order ? mark.position : results.reach;
+  mark.skip += Lists ? 1 : 0;
+  // A stream that has faulted is past every turn.
+  mark.turn = results.fault != 0 ? ~u64{0} : mark.turn + 1;
+}
+
+}  // namespace rngcount

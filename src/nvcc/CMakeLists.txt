@@ -1,0 +1,1 @@
+rngcount_module(nvcc USES rngcount_lang rngcount_library rngcount_ptx rngcount_toolchain)

@@ -1,0 +1,1 @@
+rngcount_module(ptx USES rngcount_graph Boost::headers)

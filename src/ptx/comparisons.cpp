@@ -1,0 +1,106 @@
+// The instructions that compare and classify.
+#include <cfloat>
+
+#include "ptx/frame.hpp"
+
+namespace rngcount::ptx {
+namespace {
+
+constexpr ScalarType truth{ScalarType::Kind::predicate, 1};
+
+Term operand_of(Frame& at, std::size_t k, ScalarType type, u32 lane = 0) {
+  const Term value = at.read(k, type, lane);
+  return type == ScalarType{ScalarType::Kind::real, 32} && at.has("ftz") ? apply(Op::flush, value)
+                                                                         : value;
+}
+
+Term compared(Frame& at, ScalarType type, u32 lane) {
+  if (type.kind == ScalarType::Kind::predicate) at.refuse_unknown();
+  const Term a = operand_of(at, 1, type, lane), b = operand_of(at, 2, type, lane);
+  if (type.is_float()) {
+    // Those that hold for a NaN are the opposites of those that do not.
+    if (at.has("ne") || at.has("equ")) return at.has("ne") ? a < b || a > b : !(a < b || a > b);
+    const Term unordered = apply(Op::isnan, a) || apply(Op::isnan, b);
+    if (at.has("nan") || at.has("num")) return at.has("nan") ? unordered : !unordered;
+    constexpr std::pair<std::string_view, Op> opposites[] = {{"neu", Op::equal},
+                                                             {"ltu", Op::greater_equal},
+                                                             {"leu", Op::greater},
+                                                             {"gtu", Op::less_equal},
+                                                             {"geu", Op::less}};
+    for (const auto& [word, op] : opposites) {
+      if (at.has(word)) return !apply(op, a, b);
+    }
+  }
+  constexpr std::pair<std::string_view, Op> plain[] = {
+      {"eq", Op::equal},         {"ne", Op::not_equal},    {"lt", Op::less},    {"lo", Op::less},
+      {"le", Op::less_equal},    {"ls", Op::less_equal},   {"gt", Op::greater}, {"hi", Op::greater},
+      {"ge", Op::greater_equal}, {"hs", Op::greater_equal}};
+  for (const auto& [word, op] : plain) {
+    if (at.has(word)) return apply(op, a, b);
+  }
+  at.refuse_unknown();
+}
+
+// Joins a comparison with the last operand, if the instruction says how.
+Term combined(Frame& at, Term holds) {
+  if (at.has("and")) return holds && at.read(3, truth);
+  if (at.has("or")) return holds || at.read(3, truth);
+  return at.has("xor") ? select(at.read(3, truth), !holds, holds) : holds;
+}
+
+void set_predicates(Frame& at) {
+  const Term first = compared(at, at.type(), 0);
+  const std::vector<Operand>& pair = at.operand(0).items;
+  if (pair.size() != 2) return at.write(combined(at, first), truth);
+  const Term second =
+      at.builder.keep(combined(at, at.type().lanes == 2 ? compared(at, at.type(), 1) : !first));
+  at.write(pair[0], combined(at, first), truth);
+  at.write(pair[1], second, truth);
+}
+
+// True is 1 in a real type, and all ones in an integer type.
+void set_value(Frame& at) {
+  const ScalarType to = at.type(0), from = at.type(1);
+  const u32 width = to.width / from.lanes;
+  if (to.width > 32 || width < 16) at.refuse_unknown();
+  const Term one = to.is_float() ? bits_of(at.builder.constant(1.0F), to.lane())
+                                 : at.builder.constant(~0U >> (32 - width));
+  Term bits = one.like(0);
+  for (u32 lane = 0; lane < from.lanes; ++lane)
+    bits = bits | select(combined(at, compared(at, from, lane)), one, 0) << 16 * lane;
+  at.write(bits, to.as_bits());
+}
+
+Term classified(Frame& at) {
+  if (!at.type().is_float()) at.refuse_unknown();
+  const Term a = at.read(1, at.type());
+  const Term is_tiny =
+      apply(Op::fabs, a) < (a.type() == Type::f32 ? FLT_MIN : DBL_MIN) && unequal(a, 0);
+  if (at.has("finite")) return apply(Op::isfinite, a);
+  if (at.has("infinite")) return apply(Op::isinf, a);
+  if (at.has("number")) return !apply(Op::isnan, a);
+  if (at.has("notanumber")) return apply(Op::isnan, a);
+  if (at.has("normal")) return apply(Op::isfinite, a) && !is_tiny;
+  at.has("subnormal");
+  return is_tiny;
+}
+
+}  // namespace
+
+bool translate_comparison(Frame& at) {
+  if (at.is("setp")) {
+    set_predicates(at);
+  } else if (at.is("set")) {
+    set_value(at);
+  } else if (at.is("testp")) {
+    at.write(classified(at), truth);
+  } else if (at.is("slct") && at.type(1).width == 32) {
+    const ScalarType type = at.type().as_bits();
+    at.write(select(operand_of(at, 3, at.type(1)) >= 0, at.read(1, type), at.read(2, type)), type);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+}  // namespace rngcount::ptx
