@@ -66,18 +66,19 @@ CUmodule Context::module_of(const std::string& text, const std::function<std::st
   return modules_[text] = module;
 }
 
-Function Context::loaded(const std::string& ptx, const char* kernel, u32 threads) {
+Function Context::loaded(const std::string& image, const char* kernel, u32 threads) {
   Function function{nullptr, threads};
-  check(driver().cuModuleGetFunction(&function.handle, module_of(ptx, [&] { return ptx; }), kernel),
+  check(driver().cuModuleGetFunction(&function.handle, module_of(image, [&] { return image; }),
+                                     kernel),
         "loading a kernel");
   return function;
 }
 
-void Context::fill_variable(const std::string& ptx, const std::string& symbol,
+void Context::fill_variable(const std::string& image, const std::string& symbol,
                             std::string_view bytes) {
   CUdeviceptr address = 0;
   std::size_t size = 0;
-  check(driver().cuModuleGetGlobal_v2(&address, &size, modules_.at(ptx), symbol.c_str()),
+  check(driver().cuModuleGetGlobal_v2(&address, &size, modules_.at(image), symbol.c_str()),
         "finding a variable");
   check(driver().cuMemcpyHtoDAsync_v2(address, bytes.data(), std::min(size, bytes.size()), stream),
         "copying to the device");

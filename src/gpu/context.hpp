@@ -34,9 +34,9 @@ class Context {
   // The source's kernel is `extern "C" kernel`. Recent sources are not compiled again.
   Function compiled(const std::string& source, u32 threads, u32 shared_bytes);
 
-  // A kernel of this PTX, and the filling of one of its variables.
-  Function loaded(const std::string& ptx, const char* kernel, u32 threads);
-  void fill_variable(const std::string& ptx, const std::string& symbol, std::string_view bytes);
+  // A kernel of this machine code, and the filling of one of its variables.
+  Function loaded(const std::string& image, const char* kernel, u32 threads);
+  void fill_variable(const std::string& image, const std::string& symbol, std::string_view bytes);
 
   // Compiles on another thread, for a later call of `compiled`.
   void begin_compiling(const std::string& source);

@@ -28,16 +28,21 @@ Walker::Walker(Context& context, const Job& job, const Function& function)
 
 void Walker::load_plain_kernel() {
   const Walk::Reference& reference = walk_.reference.value();
-  const auto [ptx, messages, path] = run_nvcc(reference.source, reference.arguments);
-  if (!ptx)
-    throw UsageError("nvcc could not compile the question against the real cuRAND. It said:\n{}",
-                     messages);
-  plain_kernel_ = context_.loaded(*ptx, "rngcount_question_0", job_.block_threads);
+  std::vector<std::string> arguments = reference.arguments;
+  arguments.insert(arguments.end(),
+                   {"-cubin", fmt::format("-code=sm_{}", context_.device.architecture)});
+  const auto [image, messages, path] = run_nvcc(reference.source, arguments);
+  if (!image)
+    throw UsageError(
+        "nvcc could not compile the question against the real cuRAND for this GPU; if it is older "
+        "than the architecture, give --nvcc-flags -arch=sm_{}. It said:\n{}",
+        context_.device.architecture, messages);
+  plain_kernel_ = context_.loaded(*image, "rngcount_question_0", job_.block_threads);
   std::vector<const void*> tables;
   for (std::size_t k = 0; k < reference.tables.size(); ++k) {
     tables.push_back(constants_.emplace_back().upload<char>(reference.tables[k], context_.stream));
     if (!reference.symbols[k].empty())
-      context_.fill_variable(*ptx, reference.symbols[k], reference.tables[k]);
+      context_.fill_variable(*image, reference.symbols[k], reference.tables[k]);
   }
   plain_.tables = const_cast<void* const*>(
       constants_.emplace_back().upload<const void*>(tables, context_.stream));

@@ -175,7 +175,6 @@ Walk::Reference FrontEnd::reference_of(std::size_t k, const ptx::Routine& routin
   Walk::Reference reference{
       kernel_file("nvcc/plain.cuh", options_, std::array{kernel_body(question, texts_[k], false)}),
       arguments_};
-  reference.arguments.emplace_back("-ptx");
   for (const auto& parameter : parameters_of(question, texts_[k], false))
     reference.parameters.push_back(parameter.second.bits);
   for (const auto& table : question.source.tables) {
@@ -194,9 +193,7 @@ std::string FrontEnd::description() const {
   const std::size_t version =
       std::min(text.find(", V", text.find("Cuda compilation tools")), text.size() - 3) + 3;
   std::vector<std::string> flags = arguments_;
-  std::erase_if(flags, [&](const std::string& flag) {
-    return flag == fmt::format("-arch={}", counted_->module.target);
-  });
+  std::erase_if(flags, [&](const std::string& flag) { return flag.starts_with("-arch="); });
   return fmt::format("nvcc {} for {}, with {}",
                      trimmed(text.substr(version, text.find('\n', version) - version)),
                      counted_->module.target, fmt::join(flags, " "));

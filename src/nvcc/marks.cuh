@@ -1,6 +1,6 @@
 // What a question is compiled with, so that its PTX says what it draws and what it gives.
 //
-// Each `rngcount.*` instruction is a mark that only ptx/marks.cpp reads; ptxas never sees this PTX.
+// A mark is an instruction of our own, which ptx/marks.cpp reads. To ptxas it is a comment.
 // A cuRAND state becomes a position in the stream, and a raw word becomes a mark. All that cuRAND
 // builds on raw words is left as it is. So a copy of a state acts as it does in cuRAND.
 #pragma once
@@ -37,13 +37,13 @@
 #undef curandStatePhilox4_32_10
 #undef curandStatePhilox4_32_10_t
 
-#define RNGCOUNT_MARKED static __forceinline__ __device__
+#define RNGCOUNT_MARKED __forceinline__ __device__
 
 namespace rngcount_marks {
 
 RNGCOUNT_MARKED unsigned next_word(unsigned long long& position) {
   unsigned word;
-  asm volatile("rngcount.draw %0, %1, %2;" : "=r"(word), "=l"(position) : "l"(position));
+  asm volatile("//rngcount.draw %0, %1, %2;" : "=r"(word), "=l"(position) : "l"(position));
   return word;
 }
 
@@ -61,11 +61,11 @@ RNGCOUNT_MARKED unsigned next_word(unsigned long long& position) {
     state->position += words;                                                                  \
   }                                                                                            \
   RNGCOUNT_MARKED void skipahead_sequence(unsigned long long, Name*) {                         \
-    asm volatile("rngcount.skip_sequence;");                                                   \
+    asm volatile("//rngcount.skip_sequence;");                                                 \
   }                                                                                            \
   RNGCOUNT_MARKED void curand_init(unsigned long long, unsigned long long, unsigned long long, \
                                    Name*) {                                                    \
-    asm volatile("rngcount.init;");                                                            \
+    asm volatile("//rngcount.init;");                                                          \
   }
 RNGCOUNT_STATE(curandStateXORWOW)
 RNGCOUNT_STATE(curandStateMRG32k3a)
@@ -103,26 +103,26 @@ namespace rngcount_marks {
 
 // `set<K>` gives Slot K a value, and `input<K>` reads the K-th draw of a library. No product fuses
 // through a `pin`.
-#define RNGCOUNT_MARKS(T, type, constraint)                                           \
-  template <int K>                                                                    \
-  RNGCOUNT_MARKED void get(T& value) {                                                \
-    asm volatile("rngcount.get." type " %0, %1;" : "=" constraint(value) : "n"(K));   \
-  }                                                                                   \
-  template <int K>                                                                    \
-  RNGCOUNT_MARKED void set(T value) {                                                 \
-    asm volatile("rngcount.set." type " %0, %1;" ::"n"(K), constraint(value));        \
-  }                                                                                   \
-  template <int K>                                                                    \
-  RNGCOUNT_MARKED void input(T& value) {                                              \
-    asm volatile("rngcount.input." type " %0, %1;" : "=" constraint(value) : "n"(K)); \
-  }                                                                                   \
-  template <int K>                                                                    \
-  RNGCOUNT_MARKED void parameter(T& value) {                                          \
-    asm("rngcount.parameter." type " %0, %1;" : "=" constraint(value) : "n"(K));      \
-  }                                                                                   \
-  RNGCOUNT_MARKED T pin(T value) {                                                    \
-    asm("rngcount.pin." type " %0, %0;" : "+" constraint(value));                     \
-    return value;                                                                     \
+#define RNGCOUNT_MARKS(T, type, constraint)                                             \
+  template <int K>                                                                      \
+  RNGCOUNT_MARKED void get(T& value) {                                                  \
+    asm volatile("//rngcount.get." type " %0, %1;" : "=" constraint(value) : "n"(K));   \
+  }                                                                                     \
+  template <int K>                                                                      \
+  RNGCOUNT_MARKED void set(T value) {                                                   \
+    asm volatile("//rngcount.set." type " %0, %1;" ::"n"(K), constraint(value));        \
+  }                                                                                     \
+  template <int K>                                                                      \
+  RNGCOUNT_MARKED void input(T& value) {                                                \
+    asm volatile("//rngcount.input." type " %0, %1;" : "=" constraint(value) : "n"(K)); \
+  }                                                                                     \
+  template <int K>                                                                      \
+  RNGCOUNT_MARKED void parameter(T& value) {                                            \
+    asm("//rngcount.parameter." type " %0, %1;" : "=" constraint(value) : "n"(K));      \
+  }                                                                                     \
+  RNGCOUNT_MARKED T pin(T value) {                                                      \
+    asm("//rngcount.pin." type " %0, %0;" : "+" constraint(value));                     \
+    return value;                                                                       \
   }
 RNGCOUNT_MARKS(unsigned short, "u16", "h")  // for a bool
 RNGCOUNT_MARKS(int, "s32", "r")
@@ -150,7 +150,7 @@ struct Thread {
   template <class T, int K>
   __forceinline__ __device__ T* table() const {
     T* address;
-    asm("rngcount.table.u64 %0, %1;" : "=l"(address) : "n"(K));
+    asm("//rngcount.table.u64 %0, %1;" : "=l"(address) : "n"(K));
     return address;
   }
 
@@ -169,8 +169,8 @@ struct Thread {
     get<2>(reinterpret_cast<unsigned&>(state.boxmuller_flag_double));
     get<3>(state.boxmuller_extra);
     get<4>(state.boxmuller_extra_double);
-    asm volatile("rngcount.index.s64 %0;" : "=l"(index));
-    asm("rngcount.thread.s64 %0;" : "=l"(thread));
+    asm volatile("//rngcount.index.s64 %0;" : "=l"(index));
+    asm("//rngcount.thread.s64 %0;" : "=l"(thread));
   }
 
   template <int K, class T>
@@ -186,7 +186,7 @@ struct Thread {
     set<3>(state.boxmuller_extra);
     set<4>(state.boxmuller_extra_double);
     int again;
-    asm volatile("rngcount.end %0;" : "=r"(again));
+    asm volatile("//rngcount.end %0;" : "=r"(again));
     return again != 0;
   }
 };

@@ -7,12 +7,11 @@
 
 #include "graph/ops.hpp"
 #include "graph/walk.hpp"
+#include "support/ascii.hpp"
 #include "support/printable.hpp"
 
 namespace rngcount::nvcc {
 namespace {
-
-constexpr std::string_view default_architecture = "-arch=sm_90";
 
 // As results.cuh has them.
 std::string_view marked_type(Type type) {
@@ -80,7 +79,7 @@ std::string short_names(const Question& question, const CppText& text) {
         text.defines.contains(short_name) ||
         std::ranges::any_of(question.source.tables,
                             [name = short_name](const auto& table) { return table->name == name; });
-    if (!is_taken) code += fmt::format("const long {} = {};\n", short_name, value);
+    if (!is_taken) code += fmt::format("[[maybe_unused]] const long {} = {};\n", short_name, value);
   }
   return code;
 }
@@ -139,6 +138,27 @@ std::vector<std::string> words_of(const std::string& flags) {
     if (!word.empty() && word != "-w" && word != "--disable-warnings") words.push_back(word);
   }
   return words;
+}
+
+// Takes the flags that name architectures out, and gives the first that they name, as "90".
+std::string take_architecture(std::vector<std::string>& arguments) {
+  std::string named;
+  for (auto flag = arguments.begin(); flag != arguments.end();) {
+    const std::string head = flag->substr(0, flag->find('='));
+    if (!is_one_of(head, names("-arch", "--gpu-architecture", "-gencode", "--generate-code",
+                               "-code", "--gpu-code"))) {
+      ++flag;
+      continue;
+    }
+    const auto last = head == *flag && flag + 1 != arguments.end() ? flag + 1 : flag;
+    const std::size_t digits = last->find_first_of("0123456789");
+    if (digits == last->npos)
+      throw UsageError(
+          "--nvcc-flags: the answer is for one architecture; name it, as in -arch=sm_80");
+    if (named.empty()) named = last->substr(digits, last->find_first_of(",]", digits) - digits);
+    flag = arguments.erase(flag, last + 1);
+  }
+  return named.empty() ? "90" : named;
 }
 
 }  // namespace
@@ -229,8 +249,9 @@ std::vector<std::string> arguments_of(const Options& options, bool fmad) {
   };
   unless_given("-std=c++17", {"-std", "--std"});
   unless_given("--expt-relaxed-constexpr", {"-expt-relaxed-constexpr", "--expt-relaxed-constexpr"});
-  unless_given(default_architecture,
-               {"-arch", "--gpu-architecture", "-gencode", "--generate-code"});
+  // For a virtual architecture, nvcc spends no time on machine code.
+  const std::string architecture = take_architecture(arguments);
+  arguments.push_back("-arch=compute_" + architecture);
   if (!fmad) arguments.emplace_back("--fmad=false");
   for (const std::string& folder : options.folders) arguments.push_back("-I" + folder);
   return arguments;

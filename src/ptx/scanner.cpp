@@ -54,7 +54,9 @@ Scanner::Scanner(std::string_view text, std::string_view file_name)
 void Scanner::skip_blanks() {
   while (true) {
     std::size_t length = rest_.find_first_not_of(" \t\r\n");
-    if (rest_.starts_with("//")) {
+    if (rest_.starts_with("//rngcount.")) {
+      length = 2;  // It is a mark.
+    } else if (rest_.starts_with("//")) {
       length = rest_.find('\n');
       if (rest_.starts_with("// begin inline asm")) in_inline_asm_ = true;
       if (rest_.starts_with("// end inline asm")) in_inline_asm_ = false;
