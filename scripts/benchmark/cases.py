@@ -3,6 +3,7 @@
 Sizes suit an H100 and a recent x86 core: each run takes from a tenth of a second to a second.
 """
 
+import csv
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -179,6 +180,36 @@ def cpu_wide() -> Iterator[Case]:
         several = "draws" in name
         methods = BUFFERED if several else RANDOM123 + BUFFERED
         yield Race(name, "cpu", job, 1e7 if several else 1e8, methods, 1)
+
+
+def code() -> Iterator[Case]:
+    """Users' own code on the GPU, beside the same file in a plain kernel."""
+    rare = run_seconds(*jobs.CODE_GUMBEL.args, *GPU, "--n", "1e12")
+    yield Versus("Gumbel noise", rare, "`u == 1`", run_seconds(*GPU, "--n", "1e12"), 0.9, True)
+    for name, (job, gen, n) in jobs.FIXED_CODE.items():
+        yield Race(name, "gpu", job, 1000 * n, PLAIN, 1.1, gen=gen)
+    for name, (job, gen, n) in jobs.WALKED_CODE.items():
+        for grid, scale in (("192x64", 50), ("4096x256", 200)):
+            walked = partial(Race, gen=gen, grids=(grid,), same_grid=True)
+            yield walked(f"{name}, {grid}", "gpu", job, scale * n, PLAIN, 0.8)
+
+
+def cpu_code() -> Iterator[Case]:
+    """Users' own code on one core, beside the same file on cuRAND's host functions; and its proofs."""
+    yield Race("Gumbel noise", "cpu", jobs.CODE_GUMBEL, 5e8, PLAIN, 2, peer_n=2e7)
+    for needs, questions in ((2, jobs.FIXED_CODE), (1, jobs.WALKED_CODE)):
+        for name, (job, gen, n) in questions.items():
+            yield Race(name, "cpu", job, n / 2, PLAIN, needs, peer_n=n / 4, gen=gen)
+    with (jobs.DATA / "code.csv").open() as file:
+        rows = [row for row in csv.DictReader(file) if not row["n"]]
+    for row in rows:
+        args = ["exact", *CPU, "--jobs", "2", "--where", row["where"]]
+        args += ["--include", str(jobs.DATA / "code" / row["include"]), "--nvcc-flags", row["flags"]]
+        if row["param"]:
+            args += ["--param", row["param"]]
+        if "weights" in row["where"]:
+            args += ["--table", f"weights:float={jobs.DATA / 'code' / 'weights.txt'}"]
+        yield Within(f"`exact`, `{row['where']}` {row['flags']}", whole_process(*args), 5)
 
 
 def scaling() -> Iterator[Case]:

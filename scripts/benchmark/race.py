@@ -19,6 +19,7 @@ class Job:
     name: str  # in tests/benchmarks/
     args: Args  # the same question to rngcount
     size: int = 1  # keys or weights
+    tolerance: float = 0  # the share by which counts may differ on a CPU, whose peer has its own math
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ class Race:
             ours = twin.time_rngcount(machine, twin.grids)[0].result
 
         theirs = peer.n / answer.seconds
+        tolerance = self.job.tolerance if self.backend == "cpu" else 0
         tuned = self.backend == "gpu" and peer.method not in LIBRARY_METHODS
         against = f"{peer.method} {peer.grid}" if tuned else peer.method
         for grid, timing in zip(self.grids, timings, strict=False):
@@ -64,7 +66,7 @@ class Race:
             # A single stream need only keep up with the peer at its best.
             needs = 1 if grid == "1x1" else self.needs
             cells = (name, rate(speed), against, rate(theirs))
-            yield comparison(cells, speed / theirs, needs, (ours, answer.result))
+            yield comparison(cells, speed / theirs, needs, (ours, answer.result), tolerance)
 
     def twin_of(self, peer: Request) -> "Race":
         """The run of rngcount that draws the peer's very samples."""
@@ -105,6 +107,8 @@ class Race:
             args += ["--jobs", "1"]
         if self.command == "sample":
             args += ["--weights", machine.weights_file(self.job.size)]
+        elif self.command == "count" and self.job.size > 1:
+            args += ["--table", f"weights:float={machine.weights_file(self.job.size)}"]
         if self.command != "integrate":
             args += ["--gen", self.gen, "--layout", self.layout, "--seed", str(self.seed)]
         if self.offset:

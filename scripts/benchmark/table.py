@@ -39,12 +39,12 @@ def duration(seconds: float) -> str:
     return f"{figure(seconds)} s" if seconds >= 1 else f"{figure(seconds * 1e3)} ms"
 
 
-def agree(ours: Result, theirs: Result) -> bool:
+def agree(ours: Result, theirs: Result, tolerance: float) -> bool:
     if ours is None or theirs is None:
         return True
     if isinstance(ours, float) or isinstance(theirs, float):
         return math.isclose(ours, theirs, rel_tol=1e-9)
-    return ours == theirs
+    return abs(ours - theirs) <= tolerance * theirs
 
 
 def comparison(
@@ -52,10 +52,12 @@ def comparison(
     ratio: float,
     needs: float | None,
     results: tuple[Result, Result],
+    tolerance: float = 0,
 ) -> Line:
     """`cells` are the first four columns; a ratio above 1 is in rngcount's favour."""
-    same = agree(*results)
-    result = "" if None in results else f"{results[0]} " + ("=" if same else f"≠ {results[1]}")
+    same = agree(*results, tolerance)
+    sign = "=" if agree(*results, 0) else f"{'≈' if same else '≠'} {results[1]}"
+    result = "" if None in results else f"{results[0]} {sign}"
     return Line(
         *cells,
         ratio=f"{figure(ratio)}x",

@@ -30,10 +30,11 @@ if(NOT RNGCOUNT_HAS_CUDA OR NOT TARGET CUDA::curand)
 endif()
 
 rngcount_peer(plain_program plain_program.cu)
-rngcount_peer(peer_gpu gpu_main.cu gpu_counts.cu gpu_tallies.cu gpu_libraries.cu peer.cpp)
+rngcount_peer(peer_gpu gpu_main.cu gpu_code.cu gpu_counts.cu gpu_tallies.cu gpu_libraries.cu peer.cpp)
 target_link_libraries(peer_gpu PRIVATE CUDA::curand)
+target_compile_options(peer_gpu PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
 
-target_sources(peer_cpu PRIVATE cpu_curand.cpp)
+target_sources(peer_cpu PRIVATE cpu_code.cpp cpu_curand.cpp)
 target_link_libraries(peer_cpu PRIVATE CUDA::curand)
 target_compile_definitions(peer_cpu PRIVATE RNGCOUNT_PEER_CURAND)
 

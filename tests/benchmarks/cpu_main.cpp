@@ -35,6 +35,7 @@ int main() {
 #endif
 #ifdef RNGCOUNT_PEER_CURAND
   add_curand_on_host(peers);
+  add_code_on_host(peers);
 #endif
 #ifdef RNGCOUNT_PEER_MKL
   add_mkl(peers);

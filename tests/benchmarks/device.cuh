@@ -8,6 +8,7 @@
 namespace rngcount::peers {
 
 void add_count_kernels(Peers& peers);
+void add_code_kernels(Peers& peers);
 void add_tally_kernels(Peers& peers);
 void add_library_calls(Peers& peers);
 

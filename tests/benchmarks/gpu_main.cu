@@ -4,6 +4,7 @@ int main() {
   using namespace rngcount::peers;
   Peers peers;
   add_count_kernels(peers);
+  add_code_kernels(peers);
   add_tally_kernels(peers);
   add_library_calls(peers);
   // scripts/bench sizes the grids that it tries by the number of multiprocessors.

@@ -8,6 +8,7 @@
 namespace rngcount::peers {
 
 void add_random123(Peers& peers);
+void add_code_on_host(Peers& peers);
 void add_curand_on_host(Peers& peers);
 void add_mkl(Peers& peers);
 
