@@ -17,6 +17,11 @@ add_test(NAME docs COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/docs/examples.sh $<TARGET
 add_test(NAME libraries
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/libraries/real_libraries.py $<TARGET_FILE:rngcount>)
 set_tests_properties(libraries PROPERTIES SKIP_RETURN_CODE 77)
+foreach(library jax triton numba)
+  add_test(NAME library_${library} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/libraries/own_generators.py
+                                           $<TARGET_FILE:rngcount> ${library})
+  set_tests_properties(library_${library} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()
 
 # scripts/fuzz links these with libFuzzer. Compiling them here keeps them sound, and linted.
 add_library(fuzz_targets OBJECT

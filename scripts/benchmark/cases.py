@@ -8,11 +8,12 @@ from dataclasses import replace
 from functools import partial
 
 from . import jobs, timers
+from .library_race import LibraryRace
 from .machine import CORES
 from .race import Race
 from .timers import Memory, Versus, Within, faster, median, run_seconds, whole_process
 
-Case = Race | Versus | Within | Memory
+Case = Race | LibraryRace | Versus | Within | Memory
 
 GENERATORS = ("philox", "xorwow", "mrg32k3a")
 DEGENERATE_SEED = 0xAAAAAAAA55555555
@@ -87,6 +88,15 @@ def wide() -> Iterator[Case]:
         n = 1e10 if "draws" in name else 5e10
         yield Race(name, "gpu", job, n, UNROLLED, grids=FULL_GRID)
         yield plain(name, job=job, n=n, grids=FULL_GRID)
+
+
+def libraries() -> Iterator[Case]:
+    """Each library's edge value of `u`, on the GPU and on one core, where Python has it."""
+    yield LibraryRace("triton", "gpu", 2e11, 2**32, 1.3)
+    yield LibraryRace("jax", "gpu", 2e11, 2**32, 1.5)
+    yield LibraryRace("numba", "gpu", 1e12, 2**36, 2)
+    yield LibraryRace("jax", "cpu", 5e8, 2**20, 2)  # XLA is fastest while its arrays fit the cache
+    yield LibraryRace("numba", "cpu", 2e9, 2**28, 2)
 
 
 def sweeps() -> Iterator[Case]:
@@ -195,5 +205,17 @@ def scaling() -> Iterator[Case]:
 
 GROUPS: dict[str, Callable[[], Iterator[Case]]] = {
     group.__name__.replace("_", "-"): group
-    for group in (scans, expressions, tallies, wide, sweeps, process, auto, cpu, cpu_wide, scaling)
+    for group in (
+        scans,
+        expressions,
+        tallies,
+        wide,
+        libraries,
+        sweeps,
+        process,
+        auto,
+        cpu,
+        cpu_wide,
+        scaling,
+    )
 }

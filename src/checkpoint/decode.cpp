@@ -148,8 +148,9 @@ class Decoder {
 
   void take_entry(const Json& json) {
     require_sound(json.contains("meaning") == (version_ >= 2), "its fields are another version's");
-    for_each_field(entry_, version_,
-                   [&](const char* key, auto& member) { read(field(json, key), key, member); });
+    for_each_field(entry_, version_, [&]<class T>(const char* key, T& member) {
+      if (!is_optional_field<T> || json.contains(key)) read(field(json, key), key, member);
+    });
     saved_.entries.push_back(std::exchange(entry_, {}));
   }
 

@@ -58,7 +58,10 @@ class Encoder {
     for (const Entry& entry : entries) {
       text_ += &entry == entries.data() ? "\n" : ",\n";
       char separator = '{';
-      for_each_field(entry, checkpoint_version, [&](const char* key, const auto& member) {
+      for_each_field(entry, checkpoint_version, [&]<class T>(const char* key, const T& member) {
+        if constexpr (is_optional_field<T>) {
+          if (member == T{}) return;
+        }
         print(R"({}"{}":)", std::exchange(separator, ','), key);
         put(member);
       });

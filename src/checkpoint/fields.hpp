@@ -21,6 +21,10 @@ auto stored_members(T& x) {
   }
 }
 
+// A field of this type is left out of the file while it has its default value.
+template <class T>
+constexpr bool is_optional_field = std::is_same_v<T, DrawKind>;
+
 // Calls visit(key, member) for each field that this format version has, in the order of the file.
 void for_each_field(auto& entry, u64 version, const auto& visit) {
   auto& sampling = entry.spec.sampling;
@@ -33,6 +37,7 @@ void for_each_field(auto& entry, u64 version, const auto& visit) {
   visit("threads", sampling.grid.threads);
   visit("n", sampling.n);
   visit("calls", sampling.calls);
+  visit("draw", sampling.draw);
   visit("where", entry.spec.where);
   visit("key", entry.spec.key);
   visit("value", entry.spec.value);

@@ -17,6 +17,7 @@ bool is_possible(const Sampling& sampling) {
   options.layout = sampling.layout;
   options.seed = sampling.seed;
   options.n = sampling.n;
+  options.draw = sampling.draw;
   options.generator = sampling.generator;
   if (library_of(sampling.layout).grid_from != Library::GridFrom::library) options.grid = grid;
   if (sampling.subsequence != 0) options.subsequence = sampling.subsequence;
@@ -25,6 +26,7 @@ bool is_possible(const Sampling& sampling) {
   try {
     if (resolve(options) != sampling) return false;
     sampling.check_room(0, 1);
+    draw_of(sampling.layout, sampling.draw, sampling.generator);
     return true;
   } catch (const UsageError&) {
     return false;

@@ -86,6 +86,29 @@ void check_words(const Arguments& arguments, const Request& request) {
           "--words gives arguments for curand_init; for another --layout, use --where");
 }
 
+// An option that only some libraries take needs one of them, and under `--layout all` has one.
+void check_library_options(const Arguments& arguments, const Request& request) {
+  const auto all_take = [&](const auto& takes) {
+    return request.all_layouts ||
+           (!request.layouts.empty() && std::ranges::all_of(request.layouts, takes, library_of));
+  };
+  if (arguments.has("--jax-key")) {
+    exclude(arguments, "--jax-key", {"--seed"}, "is a seed");
+    require(all_take([](const Library& library) { return library.takes_key; }),
+            fmt::format("--jax-key needs --layout {}; otherwise give --seed",
+                        layouts_with(&Library::takes_key)));
+  }
+  if (request.card) {
+    if (!request.all_layouts)
+      exclude(arguments, "--card", {"--grid", "--blocks", "--threads"}, "sets the grid");
+    require(all_take([](const Library& library) {
+              return library.grid_from == Library::GridFrom::user_or_gpu;
+            }),
+            "--card gives PyTorch's grid, so it needs --layout torch; to choose where to run, use "
+            "--device");
+  }
+}
+
 void check_integral(const Arguments& arguments, const Request& request) {
   require(request.value.has_value(),
           "integrate needs an expression in x: rngcount integrate 'x*x' --from 0 --to 1");
@@ -115,6 +138,7 @@ void check_conflicts(const Arguments& arguments, const Request& request) {
   check_output(arguments, request);
   check_running(arguments, request);
   check_tables(request);
+  check_library_options(arguments, request);
   if (!request.words.empty()) check_words(arguments, request);
   if (request.command == Command::integrate) check_integral(arguments, request);
   if (request.command == Command::exact && request.value && request.wheres.empty()) {

@@ -33,11 +33,27 @@ std::string alternatives() {
   return listed(words, "or");
 }
 
+std::vector<std::string_view> generator_choices() {
+  std::vector<std::string_view> words = names_of_each(offered_generators());
+  words.emplace_back("all");
+  return words;
+}
+
+std::string generators_help() {
+  std::vector<std::string> words;
+  for (const Generator generator : offered_generators()) {
+    const std::optional<Layout> layout = only_layout_of(generator);
+    const std::string note = layout ? fmt::format(" (for {})", name(*layout)) : "";
+    words.push_back(std::string(name(generator)) + (words.empty() ? " (default)" : note));
+  }
+  return listed(words, "or") + ".";
+}
+
 // clang-format off
 std::vector<OptionSpec> option_table() {
   return {
     {question, "--where", "EXPR", {count, exact, find, force}, {count, exact},
-     "The event, as a line of CUDA C (default u == 1, or u == 0 if --layout turns 1 into 0)."},
+     "The event, as a line of CUDA C (default u == 1, or u == 0 if the library's u is below 1)."},
     {question, "--where", "EXPR", {compare}, {compare},
      "Compare on this event instead of the standard edge values."},
     {question, "--where", "EXPR", {tally}, {tally}, "Tally only the samples for which this holds."},
@@ -78,23 +94,31 @@ std::vector<OptionSpec> option_table() {
     {samples, "--n", "N", {sample}, none, "Indices to draw (default 1e6)."},
     {samples, "--n", "N", {integrate}, sweeps, "Simpson panels or random points (default 1e6)."},
     {samples, "--gen", "GENERATOR", computing - compare, sweeps - compare + exact,
-     alternatives<Generator>() + "; in a sweep also all.", choices<Generator>("all")},
+     generators_help() + " In a sweep, all stands for cuRAND's.", generator_choices()},
     {samples, "--gen", "GENERATOR", {compare}, {compare},
-     listed(choices<Generator>("all (default)."), "or"), choices<Generator>("all")},
+     listed(names_of_each(offered_generators()), "or") + ", or all (default) for cuRAND's.",
+     generator_choices()},
     {samples, "--seed", "SEED", seeded - force, sweeps,
      "0 (default) to 2^64-1, or random, which prints the seed that it chose.", {"random"}},
     {samples, "--seed", "SEED", {force}, none,
      "The first seed to try, or with --words the seed to use (default 0).", {"random"}},
+    {samples, "--jax-key", "A,B", seeded, none,
+     "The two words of a JAX key, in place of --seed. It is the seed A * 2^32 + B."},
     {samples, "--grid", "BxT", with_grid, sweeps,
      "Blocks and threads of the kernel being reproduced (default 192x64)."},
     {samples, "--blocks", "B", with_grid, sweeps, "The blocks of --grid alone (default 192)."},
     {samples, "--threads", "T", with_grid, sweeps,
      "The threads in a block alone, at most 1024 (default 64)."},
+    {samples, "--card", "NAME", with_grid, none,
+     "The GPU whose grid PyTorch uses, such as h100, a100 or rtx4090 (default: the one here).",
+     choices<Card>()},
     {samples, "--subsequence", "S", seeded, none,
      "Thread t starts from curand_init(seed, S + t, offset) (default 0)."},
-    {samples, "--offset", "K", seeded, none, "The offset of curand_init (default 0)."},
-    {samples, "--layout", "LAYOUT", computing, sweeps,
-     "How streams are dealt to samples: " + alternatives<Layout>() + ".", choices<Layout>()},
+    {samples, "--offset", "K", seeded, sweeps,
+     "The offset of curand_init, or of the library that --layout names (default 0)."},
+    {samples, "--layout", "LAYOUT", computing, sweeps + exact,
+     "Whose streams and draws: " + alternatives<Layout>() + ". In a sweep, all is each library.",
+     choices<Layout>("all")},
     {samples, "--calls", "K", computing - force, none,
      "K consecutive library calls of size --n, if --layout models them (default 1)."},
 

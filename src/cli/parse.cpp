@@ -127,7 +127,7 @@ Request read_request(const Arguments& arguments) {
   request.command = arguments.command;
   read_sweep(arguments, request);
   request.subsequence = whole_of(arguments, "--subsequence");
-  request.offset = whole_of(arguments, "--offset");
+  if (const auto card = arguments.one("--card")) request.card = card->as<Card>();
   request.calls = whole_of(arguments, "--calls", {1, max_samples});
 
   request.key = text_of(arguments, "--key");

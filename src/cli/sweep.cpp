@@ -37,6 +37,20 @@ Grid read_grid(const Given& given) {
           half("threads", given.text.substr(cross + 1), thread_limits)};
 }
 
+// JAX prints a key as [A B], so that form is taken too.
+u64 read_key(const Given& given) {
+  std::string text(given.text);
+  std::ranges::replace_if(
+      text, [](char c) { return c == ',' || c == '[' || c == ']'; }, ' ');
+  std::vector<std::string_view> words = split(text, ' ');
+  std::erase(words, "");
+  if (words.size() != 2) given.refuse("write the key's two words, such as 0,42");
+  const auto word = [&](std::size_t k) {
+    return static_cast<u64>(read_whole(given.part(words[k]), {0, 0xFFFFFFFF}));
+  };
+  return word(0) << 32 | word(1);
+}
+
 class SweepReader {
  public:
   SweepReader(const Arguments& arguments, Request& request)
@@ -45,8 +59,13 @@ class SweepReader {
   void read() {
     request_.sizes = wholes("--n", {0, max_samples});
     request_.seeds = wholes("--seed", {});
+    if (const auto key = arguments_.one("--jax-key")) request_.seeds = {read_key(*key)};
+    request_.offsets = wholes("--offset", {});
     request_.generators = choices<Generator>("--gen");
     request_.layouts = choices<Layout>("--layout");
+    if (request_.layouts.empty() && request_.generators.size() == 1) {
+      if (const auto layout = only_layout_of(request_.generators[0])) request_.layouts = {*layout};
+    }
     request_.kernels = choices<Kernel>("--kernel");
     request_.backends = choices<BackendChoice>("--backend");
     read_grids();
@@ -104,15 +123,32 @@ class SweepReader {
     std::vector<Enum> values;
     for (const Given& list : arguments_.all(option)) {
       for (const Given& item : list.items()) {
-        if (option == "--gen" && item.is("all")) {
-          std::ranges::copy(every<Enum>(), std::back_inserter(values));
-        } else {
-          values.push_back(item.as<Enum>());
-        }
+        add_choice(item, values);
       }
     }
     add_dimension(option, values.size());
     return values;
+  }
+
+  template <class Enum>
+  static void add_choice(const Given& item, std::vector<Enum>& values) {
+    values.push_back(item.as<Enum>());
+  }
+
+  static void add_choice(const Given& item, std::vector<Generator>& values) {
+    if (item.is("all")) {
+      std::ranges::copy(curand_generators(), std::back_inserter(values));
+    } else {
+      const std::vector<Generator> offered = offered_generators();
+      values.push_back(offered[item.choose(names_of_each(offered))]);
+    }
+  }
+
+  void add_choice(const Given& item, std::vector<Layout>& values) {
+    if (!item.is("all")) return values.push_back(item.as<Layout>());
+    request_.all_layouts = true;
+    std::ranges::copy_if(every<Layout>(), std::back_inserter(values),
+                         [](Layout layout) { return library_of(layout).is_in_all; });
   }
 
   void read_grids() {

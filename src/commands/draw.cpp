@@ -38,8 +38,10 @@ void scatter(const Lattice& lattice, const Tile& tile, const std::byte* values, 
 Sampling endless(Sampling sampling, const Program& program) {
   using Wide = unsigned __int128;
   const StepPlan step(program, sampling.generator);
-  const Wide steps = (Wide{~sampling.offset} + 1) / std::max(step.words, 1U);
-  const u64 streams = library_of(sampling.layout).offset_counts_samples ? 1 : sampling.grid.size();
+  const bool counts_samples = library_of(sampling.layout).offset_counts_samples;
+  const u64 start = counts_samples ? sampling.offset : sampling.streams().offset;
+  const Wide steps = (Wide{~start} + 1) / std::max(step.words, 1U);
+  const u64 streams = counts_samples ? 1 : sampling.grid.size();
   sampling.n = static_cast<u64>(std::min<Wide>(steps * step.turns * streams, max_samples));
   return sampling;
 }

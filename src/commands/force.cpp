@@ -38,7 +38,7 @@ bool place_witness(Session& session, Entry& entry, std::span<const u32> words) {
   const Request& request = session.request;
   Sampling sampling = entry.spec.sampling;
   const bool is_free = sampling.generator == invertible_generator && sampling.layout == Layout{} &&
-                       !request.subsequence && !request.offset;
+                       !request.subsequence && request.offsets.empty();
   if (!is_free || words.empty() || words.size() > 4) return false;
   while (!find_words(sampling.seed, words)) ++sampling.seed;
   const Place at = *find_words(sampling.seed, words);

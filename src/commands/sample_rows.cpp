@@ -17,6 +17,7 @@ Row shared_fields(const RowSpec& spec) {
 
 SampleRows::SampleRows(const Request& request, const Entry& entry)
     : spec_(entry.spec),
+      program_(*entry.plan.program),
       library_(library_of(spec_.sampling.layout)),
       type_(entry.plan.program->graph.type(entry.plan.program->value.value())),
       step_(*entry.plan.program, spec_.sampling.generator),
@@ -27,7 +28,8 @@ SampleRows::SampleRows(const Request& request, const Entry& entry)
 
 std::vector<std::string> SampleRows::text_fields() const {
   if (!finds_) return {"index", "thread", "value", "bits"};
-  if (library_.makes_arrays) return {"index", "call", "element", "value", "line"};
+  if (library_.takes_calls) return {"index", "call", "element", "value", "line"};
+  if (library_.makes_arrays) return {"element", "value", "line"};
   if (step_.turns > 1) return {"index", "thread", "value", "bits", "skip", "line"};
   return {"index", "thread", "value", "bits", "line"};
 }
@@ -38,8 +40,12 @@ Row& SampleRows::row_of(u64 index, u64 bits) {
   const Sampling& sampling = spec_.sampling;
   const Streams streams = sampling.streams();
   const auto [thread, turn] = sampling.lattice().place(index);
-  const u64 seed = streams.seed_of(thread), subsequence = streams.subsequence_of(thread);
-  const u64 offset = streams.offset + turn / step_.turns * step_.words;
+  // An array that does not come from cuRAND has no position but that of its element.
+  const bool by_element = library_.makes_arrays && !library_.uses_curand;
+  const u64 seed = streams.seed_of(thread),
+            subsequence = by_element ? 0 : streams.subsequence_of(thread);
+  const u64 offset = by_element ? sampling.offset + index
+                                : streams.offset_of(thread) + turn / step_.turns * step_.words;
   const u64 size = std::max<u64>(sampling.n, 1);
   const Value value{type_, bits};
   row_.clear();
@@ -54,8 +60,9 @@ Row& SampleRows::row_of(u64 index, u64 bits) {
   if (library_.makes_arrays) row_.add("call", index / size).add("element", index % size);
   row_.cells.insert(row_.cells.end(), shared_.cells.begin(), shared_.cells.end());
   if (finds_) {
-    row_.add("line", library_.makes_arrays ? library_.replay(sampling, index / size, index % size)
-                                           : curand_init_line(seed, subsequence, offset))
+    row_.add("line", library_.makes_arrays
+                         ? replay_line(sampling, program_, index / size, index % size)
+                         : library_.resume(sampling, {seed, subsequence, offset}))
         .add("where", spec_.where);
   }
   return row_.add("expression", spec_.value);

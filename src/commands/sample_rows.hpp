@@ -17,6 +17,7 @@ class SampleRows {
   Row& row_of(u64 index, u64 bits);
 
   const RowSpec& spec_;
+  const Program& program_;
   const Library& library_;
   Type type_;
   StepPlan step_;

@@ -21,8 +21,8 @@ std::string theory_remark(Theory::Kind kind) {
 
 std::string identity_of(const RowSpec& spec) {
   const Sampling& s = spec.sampling;
-  std::string text = fmt::format("{} {} {} {} {} {}", name(s.generator), name(s.layout), s.seed,
-                                 s.grid.text(), s.n, spec.where.value_or(""));
+  std::string text = fmt::format("{} {} {} {} {} {} {}", name(s.generator), name(s.layout), s.seed,
+                                 s.offset, s.grid.text(), s.n, spec.where.value_or(""));
   for (const Define& define : spec.defines) text += "\n" + define.literal;
   return text;
 }
@@ -44,6 +44,7 @@ SweepTable::SweepTable(const Request& request, std::span<const Entry> rows, bool
              (request.command == Command::merge && sampling_varies(&Sampling::grid)),
          "grid");
   add_if(sampling_varies(&Sampling::seed), "seed");
+  add_if(sampling_varies(&Sampling::offset), "offset");
   add_if(varies([](const Entry& row) { return row.ran.kernel; }), "kernel");
   add_if(request.backends.size() > 1, "backend");
   add_if(sampling_varies(&Sampling::n), "n");
@@ -133,8 +134,7 @@ void SweepTable::print_footer(std::size_t shown, const Shortfall& shortfall) {
     texts.erase("");
     if (!texts.empty()) print_detail(label, printable(fmt::format("{}", fmt::join(texts, "; "))));
   };
-  print_distinct("models",
-                 [](const Entry& row) { return library_of(row.spec.sampling.layout).function; });
+  print_distinct("models", [](const Entry& row) { return function_of(row.spec.sampling); });
   print_distinct("expected", [](const Entry& row) { return theory_remark(row.theory.kind); });
   print_distinct(
       "fusing", [](const Entry& row) { return row.theory.depends_on_fusing ? fusing_remark : ""; });

@@ -23,11 +23,12 @@ Chunk cut(u64 stream, u64 step, std::size_t width, u64 height) {
 
 }  // namespace
 
-bool for_each_chunk(const Tile& steps, const std::function<bool(const Chunk&)>& visit) {
+bool for_each_chunk(const Streams& streams, const Tile& steps,
+                    const std::function<bool(const Chunk&)>& visit) {
   for (u64 step = steps.turn_begin; step < steps.turn_end;) {
     const u64 height = std::min(max_height, steps.turn_end - step);
     for (u64 stream = steps.stream_begin; stream < steps.stream_end;) {
-      const std::size_t width = next_width(steps.stream_end - stream, height);
+      const std::size_t width = next_width(streams.level_width(stream, steps.stream_end), height);
       if (!visit(cut(stream, step, width, height))) return false;
       stream += width;
     }

@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "job/tile.hpp"
+#include "rng/streams.hpp"
 
 namespace rngcount::cpu {
 
@@ -58,6 +59,8 @@ struct Chunk {
 };
 
 // Visits chunks that cover a tile of streams and steps. It stops and returns false if `visit` does.
-bool for_each_chunk(const Tile& steps, const std::function<bool(const Chunk&)>& visit);
+// All streams of a chunk have the same offset.
+bool for_each_chunk(const Streams& streams, const Tile& steps,
+                    const std::function<bool(const Chunk&)>& visit);
 
 }  // namespace rngcount::cpu

@@ -72,7 +72,8 @@ std::vector<NodeId> roots_of(const Step& step) {
 class Evaluator {
  public:
   Evaluator(const Job& job, Target target)
-      : lattice_(job.lattice),
+      : streams_(job.streams),
+        lattice_(job.lattice),
         step_(std::get<Evaluation>(job.question).step),
         filtered_(filter_pays(step_, target)),
         word_kernels_(*word_kernels(target)),
@@ -99,7 +100,8 @@ class Evaluator {
       end_turn_ = std::min(turns, tile.turn_end - step * turns);
       const u64 steps = end_turn_ - first_turn_ == turns ? (tile.turn_end - turn) / turns : 1;
       const Tile part{tile.stream_begin, tile.stream_end, step, step + steps};
-      if (!for_each_chunk(part, [&](const Chunk& chunk) { return run_chunk(chunk, stop); }))
+      if (!for_each_chunk(streams_, part,
+                          [&](const Chunk& chunk) { return run_chunk(chunk, stop); }))
         return std::nullopt;
       evaluate_picked();
       turn += steps * (end_turn_ - first_turn_);
@@ -196,6 +198,7 @@ class Evaluator {
       evaluate({.size = std::exchange(picked_count_, 0), .picked = picked_.data()});
   }
 
+  const Streams& streams_;
   const Lattice& lattice_;
   const Step& step_;
   bool filtered_;

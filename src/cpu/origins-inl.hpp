@@ -46,7 +46,8 @@ class Origins {
 
   void skip_to_streams(const Chunk& chunk) {
     if (last_.width == max_lanes && last_.first_step == chunk.first_step &&
-        last_.first_stream + max_lanes == chunk.first_stream) {
+        last_.first_stream + max_lanes == chunk.first_stream &&
+        chunk.first_stream != streams_.early_streams) {
       static const Jump next_chunk = skip_subsequences<G>(max_lanes);
       states_.jump(next_chunk, chunk.width, 0);
     } else {

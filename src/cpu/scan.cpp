@@ -73,7 +73,8 @@ class Scanner {
                            : padded  ? ~u64{0}
                                      : 256 + tile.size() / 1024;
       Sieve sieve(job_, bins_, windows_, max_hits, stop);
-      if (for_each_chunk(tile, [&](const Chunk& chunk) { return sift(chunk, sieve); })) {
+      if (for_each_chunk(job_.streams, tile,
+                         [&](const Chunk& chunk) { return sift(chunk, sieve); })) {
         return std::move(sieve).tally();
       }
       if (list_hits || padded) return std::nullopt;
@@ -130,7 +131,7 @@ class Scanner {
   template <class Visitor>
   bool for_all_words(const Tile& tile, const std::atomic<bool>& stop, const Visitor& visit) {
     const auto halted = [&] { return stop.load(std::memory_order_relaxed); };
-    return for_each_chunk(tile, [&](const Chunk& chunk) {
+    return for_each_chunk(job_.streams, tile, [&](const Chunk& chunk) {
       return for_each_run(chunk, halted,
                           [&](std::span<const u32> words, u64, u32) { visit(words); });
     });

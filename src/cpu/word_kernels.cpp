@@ -63,6 +63,9 @@ std::size_t select(const u32* words, std::size_t size, Window window, u32* posit
 
 #include "cpu/origins-inl.hpp"
 #include "cpu/source-inl.hpp"
+
+// These specialise the generic source.
+#include "cpu/counted_source-inl.hpp"
 #include "cpu/tuned/sources-inl.hpp"
 
 std::unique_ptr<WordSource> source(const Job& job, u64 words_per_step) {

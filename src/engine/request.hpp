@@ -7,6 +7,7 @@
 
 #include "graph/value.hpp"
 #include "job/backend.hpp"
+#include "library/cards.hpp"
 #include "library/library.hpp"
 #include "report/output.hpp"
 #include "run/options.hpp"
@@ -54,6 +55,7 @@ struct Request {
   std::vector<u64> sizes;
   std::vector<Generator> generators;
   std::vector<u64> seeds;
+  std::vector<u64> offsets;
   std::vector<Grid> grids;
   std::vector<Layout> layouts;
   std::vector<Kernel> kernels;
@@ -62,7 +64,9 @@ struct Request {
   std::vector<std::string> wheres;
 
   bool random_seed = false;  // `--seed random` chose one of `seeds`
-  std::optional<u64> subsequence, offset, calls;
+  bool all_layouts = false;  // `--layout all` gave `layouts`, and each takes what options it can
+  std::optional<u64> subsequence, calls;
+  std::optional<Card> card;
 
   std::optional<std::string> key, value;  // `value` is also the integrand
   std::vector<TableFile> tables;

@@ -21,8 +21,8 @@ bool may_cluster(const Sampling& sampling) {
 
 // A scan gives raw words, whose values the host works out, so those must not need a GPU's math.
 bool can_scan(const theory::Analysis* analysis, const Outputs& outputs, const Sampling& sampling) {
-  return analysis != nullptr && analysis->words && outputs.listing &&
-         is_rare(*analysis->words, sampling) &&
+  return analysis != nullptr && analysis->words && analysis->outcomes->single_word() &&
+         outputs.listing && is_rare(*analysis->words, sampling) &&
          math_of(analysis->program.graph, std::array{outputs.listing->value}) == Math::exact;
 }
 
@@ -34,7 +34,7 @@ bool is_rare(const RangeSet& words, const Sampling& sampling) {
 }
 
 Job job_of(Question question, const Sampling& sampling, Kernel kernel) {
-  return {sampling.generator,
+  return {sampling.word_source(std::holds_alternative<Scan>(question)),
           sampling.streams(),
           sampling.lattice(),
           std::move(question),

@@ -55,41 +55,92 @@ std::vector<Entry> Session::sweep(const SweepOptions& options) {
   for (const Layout layout : or_else(request.layouts, Layout{})) {
     // Generators whose draws fuse alike share their programs.
     std::map<bool, std::vector<Entry>> compiled;
-    const bool all =
-        request.generators.empty() && options.all_generators && !library_of(layout).generator;
+    const Library& library = library_of(layout);
+    const bool all = request.generators.empty() && options.all_generators && !library.generator;
     for (const auto& generator :
-         or_else(all ? every<Generator>() : request.generators, std::optional<Generator>())) {
-      const Generator drawing =
-          generator.value_or(library_of(layout).generator.value_or(Generator{}));
+         values_for(!library.generator, all ? curand_generators() : request.generators)) {
+      const Generator drawing = generator.value_or(library.generator.value_or(Generator{}));
       std::vector<Entry>& questions = compiled[fills_words(drawing)];
       if (questions.empty()) questions = questions_for(options, layout, drawing);
-      for (const auto& grid : or_else(request.grids, std::optional<Grid>())) {
-        for (const u64 seed : or_else(request.seeds, u64{0})) {
-          std::vector<Sampling> samplings;
-          for (const u64 n : or_else(request.sizes, options.n)) {
-            samplings.push_back(sampling_for({layout, seed, n, generator, grid, request.subsequence,
-                                              request.offset, request.calls},
-                                             options.draws_a_run));
-          }
-          // Where padding depends on the size, sizes share nothing.
-          const auto is_nested = [&](const Sampling& each) {
-            return each.lattice() == samplings[0].lattice();
-          };
-          const std::size_t sizes =
-              options.shares_samples && std::ranges::all_of(samplings, is_nested) ? samplings.size()
-                                                                                  : 1;
-          const std::size_t shared = options.shares_samples ? questions.size() : 1;
-          for (std::size_t s = 0; s < samplings.size(); s += sizes) {
-            for (std::size_t q = 0; q < questions.size(); q += shared)
-              add_blocks(rows, std::span(samplings).subspan(s, sizes),
-                         std::span(questions).subspan(q, shared));
-          }
-        }
+      for (SamplingOptions stream : streams_for(library)) {
+        stream.layout = layout;
+        stream.generator = generator;
+        add_stream(rows, options, stream, questions);
       }
     }
   }
+  for (const std::string& reason : left_out_) warn("left out of --layout all: " + reason);
   begin_work(options, rows);
   return rows;
+}
+
+// Under `--layout all`, a library that does not take an option runs once without it.
+template <class T>
+std::vector<std::optional<T>> Session::values_for(bool is_taken,
+                                                  const std::vector<T>& given) const {
+  return or_else(is_taken || !request.all_layouts ? given : std::vector<T>{}, std::optional<T>());
+}
+
+// Under `--layout all`, what one library does not model is left out, and the others go on. The
+// default layout models everything, so what it refuses is a mistake.
+void Session::unless_left_out(Layout layout, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const UsageError& error) {
+    if (!request.all_layouts || layout == Layout{}) throw;
+    if (std::ranges::count(left_out_, error.what()) == 0) left_out_.emplace_back(error.what());
+  }
+}
+
+std::vector<SamplingOptions> Session::streams_for(const Library& library) const {
+  const bool has_card = request.card && library.grid_from == Library::GridFrom::user_or_gpu;
+  const bool takes_grid = library.grid_from != Library::GridFrom::library && !has_card;
+  SamplingOptions stream;
+  if (library.takes_subsequence || !request.all_layouts) stream.subsequence = request.subsequence;
+  if (library.takes_calls || !request.all_layouts) stream.calls = request.calls;
+  std::vector<SamplingOptions> streams;
+  for (const auto& grid : values_for(takes_grid, request.grids)) {
+    stream.grid = has_card ? full_grid(*request.card) : grid;
+    for (const u64 seed : or_else(request.seeds, u64{0})) {
+      stream.seed = seed;
+      for (const auto& offset : values_for(library.takes_offset, request.offsets)) {
+        stream.offset = offset;
+        streams.push_back(stream);
+      }
+    }
+  }
+  return streams;
+}
+
+// A library's functions have samples of their own, so only neighbours that call the same one share.
+void Session::add_stream(std::vector<Entry>& rows, const SweepOptions& options,
+                         SamplingOptions stream, std::span<const Entry> questions) {
+  const auto draw_of_question = [&](const Entry& question) {
+    const std::vector<DrawKind>& draws = question.plan.program->draws;
+    return draws.empty() || library_of(stream.layout).function.empty() ? DrawKind::word : draws[0];
+  };
+  while (!questions.empty()) {
+    stream.draw = draw_of_question(questions[0]);
+    std::size_t alike = 1;
+    while (alike < questions.size() && draw_of_question(questions[alike]) == stream.draw) ++alike;
+    std::vector<Sampling> samplings;
+    for (const u64 n : or_else(request.sizes, options.n)) {
+      stream.n = n;
+      unless_left_out(stream.layout,
+                      [&] { samplings.push_back(sampling_for(stream, options.draws_a_run)); });
+    }
+    const auto is_nested = [&](const Sampling& each) {
+      return each.shares_samples_with(samplings[0]);
+    };
+    const std::size_t sizes =
+        options.shares_samples && std::ranges::all_of(samplings, is_nested) ? samplings.size() : 1;
+    const std::size_t shared = options.shares_samples ? alike : 1;
+    for (std::size_t s = 0; s < samplings.size(); s += sizes) {
+      for (std::size_t q = 0; q < alike; q += shared)
+        add_blocks(rows, std::span(samplings).subspan(s, sizes), questions.subspan(q, shared));
+    }
+    questions = questions.subspan(alike);
+  }
 }
 
 std::vector<Entry> Session::questions_for(const SweepOptions& options, Layout layout,
@@ -101,7 +152,7 @@ std::vector<Entry> Session::questions_for(const SweepOptions& options, Layout la
   for (const auto& where :
        or_else(request.wheres.empty() ? edges : request.wheres, std::optional<std::string>())) {
     for (const std::vector<Define>& defines : define_sets(request)) {
-      Entry& question = questions.emplace_back();
+      Entry question;
       question.spec = {{.generator = generator, .layout = layout},
                        where,
                        request.key,
@@ -109,11 +160,14 @@ std::vector<Entry> Session::questions_for(const SweepOptions& options, Layout la
                        defines,
                        request.flags,
                        tables_checksum_};
-      const Program& program = programs_.emplace_back(compile(question.spec));
-      question.plan.program = &program;
+      unless_left_out(
+          layout, [&] { question.plan.program = &programs_.emplace_back(compile(question.spec)); });
+      if (question.plan.program == nullptr) continue;
+      questions.push_back(question);
       if (!request.run.checkpoint) continue;
+      const Program& program = *question.plan.program;
       const u64 digest = stored_digest(program, generator);
-      question.meaning = {
+      questions.back().meaning = {
           digest,
           program.revised || digest != stored_digest(compile(question.spec, true), generator)};
     }
@@ -123,17 +177,19 @@ std::vector<Entry> Session::questions_for(const SweepOptions& options, Layout la
 
 Sampling Session::sampling_for(SamplingOptions options, bool draws_a_run) {
   const Library& library = library_of(options.layout);
-  if (library.makes_arrays && request.sizes.empty() && draws_a_run) {
+  if (library.needs_size && request.sizes.empty() && draws_a_run && !request.all_layouts) {
     throw UsageError("--layout {} needs --n, the size of the array that one call makes",
                      library.name);
   }
   if (library.grid_from == Library::GridFrom::user_or_gpu && !options.grid) {
     if (request.run.checkpoint) {
       throw UsageError(
-          "a checkpoint must not depend on this machine's GPU; give --layout {} its --grid",
+          "a checkpoint must not depend on this machine's GPU; give --layout {} its --card or "
+          "--grid",
           library.name);
     }
     options.grid = draws_a_run ? machine.full_grid() : full_grid(1, 256);
+    if (!options.grid && request.all_layouts) options.grid = full_grid(Card{});
   }
   return resolve(options);
 }

@@ -50,6 +50,12 @@ class Session {
   std::set<std::string> names_remarks;  // of the programs
 
  private:
+  template <class T>
+  std::vector<std::optional<T>> values_for(bool is_taken, const std::vector<T>& given) const;
+  void unless_left_out(Layout layout, const std::function<void()>& work);
+  std::vector<SamplingOptions> streams_for(const Library& library) const;
+  void add_stream(std::vector<Entry>& rows, const SweepOptions& options, SamplingOptions stream,
+                  std::span<const Entry> questions);
   std::vector<Entry> questions_for(const SweepOptions& options, Layout layout, Generator generator);
   Sampling sampling_for(SamplingOptions options, bool draws_a_run);
   void add_blocks(std::vector<Entry>& rows, std::span<const Sampling> samplings,
@@ -60,6 +66,7 @@ class Session {
   u32 tables_checksum_ = 0;
   std::deque<Program> programs_;
   std::set<std::string> unused_;
+  std::vector<std::string> left_out_;  // the reasons
 };
 
 }  // namespace rngcount

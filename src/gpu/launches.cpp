@@ -61,10 +61,11 @@ void for_each_launch(Context& context, const Job& job, const Tile& tile, const F
   const u64 resident_lanes = context.resident_blocks(function) * block_lanes;
   const u64 max_width =
       resident_lanes < max_lanes ? max_lanes / resident_lanes * resident_lanes : max_lanes;
-  const Streams& streams = job.streams;
 
   for (Tile part = tile; part.stream_begin < tile.stream_end; part.stream_begin = part.stream_end) {
-    u64 part_width = std::min(max_width, tile.stream_end - part.stream_begin);
+    const Streams streams = job.streams.level_with(part.stream_begin);
+    u64 part_width =
+        std::min(max_width, job.streams.level_width(part.stream_begin, tile.stream_end));
     if (shape.by_blocks)
       part_width = std::min(part_width, until_carry(streams.subsequence + part.stream_begin));
     part.stream_end = part.stream_begin + part_width;

@@ -43,9 +43,12 @@ std::string lattice_definition(const Graph& graph, const Lattice& lattice) {
     return node.op == Op::index || node.op == Op::is_sample;
   };
   if (std::ranges::none_of(graph.nodes(), uses)) return {};
-  return fmt::format("constexpr Lattice lattice{{{}ul, {}ul, {}ul, {}ul, {}ul}};\n",
-                     lattice.streams, lattice.run, lattice.first, lattice.call_turns,
-                     lattice.call_size);
+  const auto& [levels, again, before, small, large, half] = lattice.launches;
+  return fmt::format(
+      "constexpr Lattice lattice{{{}ul, {}ul, {}ul, {}ul, {}ul, {{{}ul, {}, {}ul, {}ul, {}ul, "
+      "{}ul}}}};\n",
+      lattice.streams, lattice.run, lattice.first, lattice.call_turns, lattice.call_size, levels,
+      again, before, small, large, half);
 }
 
 std::string output_statements(const Outputs& outputs, std::size_t turn) {

@@ -1,6 +1,7 @@
-// cuRAND: the two usual ways to seed a kernel, and the host API in its default ordering.
+// cuRAND's device API: the two usual ways to seed a kernel.
+#include <fmt/format.h>
+
 #include "library/library.hpp"
-#include "support/error.hpp"
 
 namespace rngcount {
 
@@ -15,50 +16,25 @@ std::string curand_init_line(u64 seed, u64 subsequence, u64 offset) {
 Library subsequence_library() { return {.name = "subsequence"}; }
 
 Library seed_plus_id_library() {
-  return {.name = "seed-plus-id", .seed_per_stream = true, .order = [](const Sampling& s) {
-            return fmt::format(", grid {}, each thread adding its number to the seed",
-                               s.grid.text());
-          }};
+  Library library{.name = "seed-plus-id"};
+  library.is_in_all = false;
+  library.seed_per_stream = true;
+  library.order = [](const Sampling& s) {
+    return fmt::format(", grid {}, each thread adding its number to the seed", s.grid.text());
+  };
+  return library;
 }
 
 Sampling first_samples_by_seed(const Sampling& from) {
   const Place first = from.lattice().place(0);
   const u64 seeds = std::min(~from.seed, max_samples - 1) + 1;
-  return {from.generator,
+  return {from.word_source(),
           *named<Layout>("seed-plus-id"),
           from.seed,
           from.streams().subsequence_of(first.stream),
           from.streams().offset + first.turn,
           {divide_up(seeds, 64), 64},
           seeds};
-}
-
-Library curand_host_library() {
-  Library library{.name = "curand-host", .function = "curandGenerateUniform"};
-  library.offset_counts_samples = true;
-  library.grid_from = Library::GridFrom::library;
-  library.edges = {"u == 1", "half(u) == 1", "bf16(u) == 1", "u < 1e-7f", "w & 1"};
-  library.complete = [](Sampling& s, const SamplingOptions&) {
-    if (traits_of(s.generator).curand_state == nullptr)
-      throw UsageError("cuRAND has no {}; choose another --gen or --layout", name(s.generator));
-    s.grid = s.generator == generator_of<Xorwow>   ? Grid{64, 64}
-             : s.generator == generator_of<Philox> ? Grid{256, 256}
-                                                   : Grid{320, 256};
-  };
-  library.lattice = [](const Sampling& s) {
-    return Lattice{s.grid.size(), s.generator == generator_of<Philox> ? 4U : 1U, s.offset};
-  };
-  library.call = [](const Sampling&) { return std::string("curandGenerateUniform"); };
-  library.order = [](const Sampling&) {
-    return std::string(", as curandGenerateUniform orders it");
-  };
-  library.replay = [](const Sampling& s, u64, u64) {
-    const std::string offset =
-        fmt::format(" curandSetGeneratorOffset(generator, {}ULL);", s.offset);
-    return fmt::format("curandSetPseudoRandomGeneratorSeed(generator, {}ULL);{}", s.seed,
-                       s.offset == 0 ? "" : offset);
-  };
-  return library;
 }
 
 }  // namespace rngcount

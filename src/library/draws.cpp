@@ -9,7 +9,7 @@ constexpr float two_pi = 6.2831855F;
 
 // `x`, converted to the type of `scale`, times it.
 NodeId scaled(Graph& graph, NodeId x, Value scale) {
-  return graph.apply(Op::multiply, {graph.cast(x, scale.type), graph.constant(scale)});
+  return with_constant(graph, Op::multiply, x, scale);
 }
 
 NodeId scaled_plus(Graph& graph, NodeId x, Value scale, Value shift) {
@@ -43,14 +43,24 @@ Draw uniform_double(Generator generator) {
   return draw;
 }
 
+NodeId radius_of(Graph& graph, NodeId uniform) {
+  return graph.apply(Op::sqrt, {scaled(graph, graph.apply(Op::log, {uniform}), -2.0F)});
+}
+
 // By Box and Muller: the first word gives a radius, and the second an angle.
 NodeId normal_of(Graph& graph, Generator generator, std::span<const NodeId> raws, Op wave) {
-  const NodeId log = graph.apply(Op::log, {uniform_of(graph, generator, raws[0])});
-  const NodeId radius = graph.apply(Op::sqrt, {scaled(graph, log, -2.0F)});
+  const NodeId radius = radius_of(graph, uniform_of(graph, generator, raws[0]));
   const NodeId angle = fills_words(generator)
                            ? scaled_plus(graph, raws[1], two_pi * 0x1p-32F, two_pi * 0x1p-33F)
                            : scaled(graph, uniform_of(graph, generator, raws[1]), two_pi);
   return graph.apply(Op::multiply, {graph.apply(wave, {angle}), radius});
+}
+
+NodeId one_to_zero(Graph& graph, NodeId uniform) {
+  const auto number = [&](int value) {
+    return graph.cast(graph.constant(value), graph.type(uniform));
+  };
+  return graph.select(graph.apply(Op::equal, {uniform, number(1)}), number(0), uniform);
 }
 
 Draw word_or_normal(DrawKind kind, Generator generator) {
@@ -83,11 +93,42 @@ Draw adjusted(Draw draw, NodeId (*adjust)(Graph&, NodeId)) {
   return draw;
 }
 
-NodeId one_to_zero(Graph& graph, NodeId uniform) {
-  const auto number = [&](int value) {
-    return graph.cast(graph.constant(value), graph.type(uniform));
+Draw curand_wide_double() { return uniform_double(generator_of<Xorwow>); }
+
+template <int Bits>
+Draw top_bits_double() {
+  Draw draw{.words = 2, .domain = {0, (u64{1} << Bits) - 1}};
+  draw.join = [](Graph& graph, NodeId high, NodeId low) {
+    return graph.apply(Op::add, {with_constant(graph, Op::shift_left, high, u64{Bits - 32}),
+                                 with_constant(graph, Op::shift_right, low, u64{64 - Bits})});
   };
-  return graph.select(graph.apply(Op::equal, {uniform, number(1)}), number(0), uniform);
+  draw.split = [](u64 bits) {
+    return std::array{low_half(bits >> (Bits - 32)), low_half(bits << (64 - Bits))};
+  };
+  draw.build = [](Graph& graph, std::span<const NodeId> inputs, Type, u32) {
+    return scaled(graph, inputs[0], 1.0 / static_cast<double>(u64{1} << Bits));
+  };
+  return draw;
+}
+template Draw top_bits_double<52>();
+template Draw top_bits_double<53>();
+
+NodeId with_constant(Graph& graph, Op op, NodeId x, Value constant) {
+  return graph.apply(op, {graph.cast(x, constant.type), graph.constant(constant)});
+}
+
+NodeId cosine_normal(Graph& graph, NodeId radial, NodeId angular) {
+  return graph.apply(Op::multiply, {radius_of(graph, radial),
+                                    graph.apply(Op::cos, {scaled(graph, angular, two_pi)})});
+}
+
+NodeId plus_zero(Graph& graph, NodeId normal) {
+  return with_constant(graph, Op::add, normal, 0.0F);
+}
+
+Draw below_one(Draw uniform) {
+  uniform.remark = "turns 1 into 0";
+  return adjusted(std::move(uniform), one_to_zero);
 }
 
 std::optional<Value> value_of(const Draw& draw, Type type, u64 input) {

@@ -12,7 +12,7 @@ struct Draw {
   u32 results = 1;  // calls that those serve
   Range domain;     // the equally likely values of each input
 
-  // An input is a raw word, unless this makes one input, a u64, of two words.
+  // An input is a raw word, unless this makes each input, a u64, of two words.
   NodeId (*join)(Graph&, NodeId, NodeId) = nullptr;
 
   // One of its results, read as `type`.
@@ -26,6 +26,14 @@ struct Draw {
 
   // For people: the function that it models, and what is worth knowing of that, after "which".
   std::string_view function, remark;
+
+  // If not 0, a scan can see a joined input without this many low bits, as a word of its own.
+  int unscanned_bits = 0;
+
+  // For a normal: the most chance that is lumped together in the tail of its radius.
+  double lumped = 0x1p-32;
+
+  u32 input_words() const { return join != nullptr ? 2 : 1; }
 };
 
 Draw curand_draw(DrawKind kind, Generator generator);
@@ -33,8 +41,24 @@ Draw curand_draw(DrawKind kind, Generator generator);
 // The draw with `adjust` applied to its real results. If it is cuRAND's, it must be unadjusted.
 Draw adjusted(Draw draw, NodeId (*adjust)(Graph&, NodeId));
 
-// What the array libraries do to a uniform, so that it lies in [0, 1).
-NodeId one_to_zero(Graph& graph, NodeId uniform);
+// cuRAND's double of 53 bits from two words, which its device API gives only for XORWOW.
+Draw curand_wide_double();
+
+// A double from 0 up to 1, which is the top `Bits` bits of two words, with the high word first.
+template <int Bits>
+Draw top_bits_double();
+
+// The arithmetic of a node and a constant, in the constant's type.
+NodeId with_constant(Graph& graph, Op op, NodeId x, Value constant);
+
+// sqrt(-2 log(radial)) * cos(2 pi angular), in floats.
+NodeId cosine_normal(Graph& graph, NodeId radial, NodeId angular);
+
+// What adding a mean of 0 does to a normal: -0 becomes +0.
+NodeId plus_zero(Graph& graph, NodeId normal);
+
+// The uniform with 1 turned into 0, as CuPy and PyTorch return it.
+Draw below_one(Draw uniform);
 
 // The value of an unpaired draw for one input, if that takes no math function.
 std::optional<Value> value_of(const Draw& draw, Type type, u64 input);

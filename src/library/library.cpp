@@ -1,5 +1,7 @@
 #include "library/library.hpp"
 
+#include <algorithm>
+
 #include "support/error.hpp"
 #include "support/listed.hpp"
 
@@ -8,7 +10,8 @@ namespace {
 
 const std::vector<Library>& libraries() {
   static const std::vector all{subsequence_library(), seed_plus_id_library(), curand_host_library(),
-                               cupy_library(), torch_library()};
+                               cupy_library(),        torch_library(),        triton_library(),
+                               jax_library(),         jax_legacy_library(),   numba_library()};
   return all;
 }
 
@@ -28,9 +31,8 @@ Draw draw_of(Layout layout, DrawKind kind, Generator generator) {
   const Library& library = library_of(layout);
   std::optional<Draw> draw = library.draw(kind, generator);
   if (!draw) {
-    throw UsageError(
-        "--layout {} has no {} draw; write the expression in u, or choose another --layout",
-        library.name, name(kind));
+    throw UsageError("--layout {} has no {}; write the expression in u, or choose another --layout",
+                     library.name, name(kind));
   }
   if (draw->function.empty()) draw->function = library.function;
   return std::move(*draw);
@@ -44,16 +46,48 @@ std::string layouts_with(bool Library::*property) {
   return listed(found, "or");
 }
 
+std::string_view function_of(const Sampling& sampling) {
+  return draw_of(sampling.layout, sampling.draw, sampling.generator).function;
+}
+
+std::string replay_line(const Sampling& sampling, const Program& program, u64 call, u64 element) {
+  const Library& library = library_of(sampling.layout);
+  const auto reads = [&](Type type) {
+    return std::ranges::count(program.graph.nodes(), Node{Op::draw, type}) != 0;
+  };
+  const bool as_word = library.replay_word != nullptr && reads(Type::u32) && !reads(Type::f32);
+  return (as_word ? library.replay_word : library.replay)(sampling, call, element);
+}
+
+std::optional<Layout> only_layout_of(Generator generator) {
+  if (traits_of(generator).curand_state != nullptr) return std::nullopt;
+  for (const Layout layout : every<Layout>()) {
+    if (library_of(layout).generator == generator) return layout;
+  }
+  return std::nullopt;
+}
+
+Streams kernel_streams(const Sampling& sampling) {
+  return {sampling.seed, sampling.subsequence, sampling.offset,
+          library_of(sampling.layout).seed_per_stream};
+}
+
 Library array_library() {
   Library library;
-  library.makes_arrays = true;
+  library.draws_once = library.makes_arrays = true;
+  library.takes_subsequence = false;
   library.edges = {"u == 0", "half(u) == 1", "bf16(u) == 1", "u < 1e-7f"};
-  library.draw = [](DrawKind kind, Generator generator) -> std::optional<Draw> {
-    if (kind != DrawKind::word) return std::nullopt;
-    Draw draw = adjusted(curand_draw(kind, generator), one_to_zero);
-    draw.remark = "turns 1 into 0";
-    return draw;
-  };
+  return library;
+}
+
+Library counter_library() {
+  Library library = array_library();
+  library.uses_curand = false;
+  library.pairs_elements = true;
+  library.edges.insert(library.edges.end(), {"fabsf(z) > 4", "w & 1"});
+  library.grid_from = Library::GridFrom::library;
+  library.complete = [](Sampling& s, const SamplingOptions&) { s.grid = {1, 1}; };
+  library.order = [](const Sampling&) { return std::string(); };
   return library;
 }
 

@@ -9,15 +9,27 @@ namespace rngcount {
 
 std::string curand_init_line(u64 seed, u64 subsequence, u64 offset);
 
+// The streams of the plain kernel.
+Streams kernel_streams(const Sampling& sampling);
+
 struct Library {
   enum class GridFrom { user, user_or_gpu, library };
 
   std::string_view name;               // as --layout spells it
-  std::string_view function;           // the one that it models, which draws once per sample; or ""
+  std::string_view function;           // the one that gives `u`, if it models functions; or ""
   std::optional<Generator> generator;  // if it has only one
 
-  // It takes --calls and needs --n, and a sample is an element of an array. It has no --offset.
-  bool makes_arrays = false;
+  bool is_in_all = true;        // --layout all includes it
+  bool draws_once = false;      // a sample is one result of a function, so it makes one draw
+  bool makes_arrays = false;    // a sample is an element of an array
+  bool pairs_elements = false;  // `sample` may take two consecutive elements for one attempt
+
+  // The options that it takes, and how they start its streams.
+  bool needs_size = false;  // --n has no default
+  bool takes_calls = false;
+  bool takes_subsequence = true;
+  bool takes_offset = true;
+  bool takes_key = false;  // --jax-key
   bool seed_per_stream = false;
   bool offset_counts_samples = false;  // of all streams together, and not words of each
   GridFrom grid_from = GridFrom::user;
@@ -35,6 +47,13 @@ struct Library {
 
   // Sets the grid, and throws a UsageError for what the library would do differently.
   void (*complete)(Sampling&, const SamplingOptions&) = nullptr;
+
+  // The words that its draws take, where their streams start, and which sample lies at which place.
+  // A scan reads one word of each sample, so it may need another source.
+  Generator (*word_source)(const Sampling&, bool scanned) = [](const Sampling& s, bool) {
+    return s.generator;
+  };
+  Streams (*streams)(const Sampling&) = kernel_streams;
   Lattice (*lattice)(const Sampling&) = [](const Sampling& s) {
     return Lattice{.streams = s.grid.size()};
   };
@@ -49,6 +68,15 @@ struct Library {
   std::string (*replay)(const Sampling&, u64 call, u64 element) = [](const Sampling& s, u64, u64) {
     return curand_init_line(s.seed, s.subsequence, s.offset);
   };
+
+  // The same for an expression that reads only `w`, if another function gives that.
+  std::string (*replay_word)(const Sampling&, u64 call, u64 element) = nullptr;
+
+  // Where samples are no elements, the line after which a stream's next draw is from these words.
+  std::string (*resume)(const Sampling&, const Streams& at) = [](const Sampling&,
+                                                                 const Streams& at) {
+    return curand_init_line(at.seed, at.subsequence, at.offset);
+  };
 };
 
 const Library& library_of(Layout layout);
@@ -56,17 +84,33 @@ const Library& library_of(Layout layout);
 // Throws a UsageError if the library lacks that kind of draw.
 Draw draw_of(Layout layout, DrawKind kind, Generator generator);
 
+// The function that makes these samples, or "".
+std::string_view function_of(const Sampling& sampling);
+
+// The library's replay line for an element, as this program reads it.
+std::string replay_line(const Sampling& sampling, const Program& program, u64 call, u64 element);
+
 // The layouts of the libraries that have a property, as in "cupy or torch".
 std::string layouts_with(bool Library::*property);
+
+// For a generator that cuRAND lacks, the first layout that has it.
+std::optional<Layout> only_layout_of(Generator generator);
 
 Library subsequence_library();
 Library seed_plus_id_library();
 Library curand_host_library();
 Library cupy_library();
 Library torch_library();
+Library triton_library();
+Library jax_library();
+Library jax_legacy_library();
+Library numba_library();
 
-// What the array libraries share: cuRAND's uniform, with 1 turned into 0.
+// What the libraries share whose functions fill an array with uniforms from 0 up to 1.
 Library array_library();
+
+// What those share whose arrays are one stream of a counter-based generator of their own.
+Library counter_library();
 
 // The streams whose one sample each is the first of `from`, under each seed from its own up.
 Sampling first_samples_by_seed(const Sampling& from);

@@ -102,10 +102,11 @@ Evaluation lower(Formula formula, Generator generator) {
       if (leaf.op == Op::thread) return std::nullopt;
       if (leaf.op != Op::draw) return graph.leaf(leaf.op, leaf.type, turn);
       const auto& [draw, first, result] = plan.calls[turn * formula.draws.size() + leaf.payload];
-      if (draw.join == nullptr)
-        return draw.build(graph, std::span(words).subspan(first), leaf.type, result);
-      return draw.build(graph, std::array{draw.join(graph, words[first], words[first + 1])},
-                        leaf.type, result);
+      std::vector<NodeId> inputs;
+      for (u32 k = first; k < first + draw.words; k += draw.input_words())
+        inputs.push_back(draw.join != nullptr ? draw.join(graph, words[k], words[k + 1])
+                                              : words[k]);
+      return draw.build(graph, inputs, leaf.type, result);
     };
     std::ranges::copy(graph.import(formula.graph, formula.outputs.roots(), replace),
                       std::back_inserter(roots));

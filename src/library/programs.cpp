@@ -39,12 +39,17 @@ void check_draws(const Program& program, const Library& library) {
         "--layout {} has no 32-bit word, so there is no w; write the expression in u or d",
         library.name);
   }
-  if (!library.function.empty() && !program.draws.empty() &&
-      program.draws != std::vector{DrawKind::word}) {
+  if (!library.draws_once) return;
+  if (program.draws.size() > 1) {
     throw UsageError(
-        "--layout {} models one float32 uniform per sample, not doubles, normals or "
-        "several draws; write the expression in u alone",
+        "--layout {} models one call, which gives a sample one value, not several draws; write "
+        "the expression in just one of u, d and z",
         library.name);
+  }
+  if (calls_curand(program) && program.draws[0] != DrawKind::word) {
+    throw UsageError("--layout {} makes its {}s in its own way; write {} instead of the call",
+                     library.name, name(program.draws[0]),
+                     program.draws[0] == DrawKind::normal ? "z" : "d");
   }
 }
 

@@ -6,22 +6,23 @@
 
 namespace rngcount {
 
-Streams Sampling::streams() const {
-  const Library& library = library_of(layout);
-  return {seed, subsequence, library.offset_counts_samples ? 0 : offset, library.seed_per_stream};
+Generator Sampling::word_source(bool scanned) const {
+  return library_of(layout).word_source(*this, scanned);
 }
+
+Streams Sampling::streams() const { return library_of(layout).streams(*this); }
 
 Lattice Sampling::lattice() const { return library_of(layout).lattice(*this); }
 
 void Sampling::check_room(u64 words_per_step, u64 turns_per_step) const {
   if (samples() == 0) return;
   using Wide = unsigned __int128;
-  Wide words = samples();
+  Wide end = Wide{offset} + samples();
   if (!library_of(layout).offset_counts_samples) {
     const u64 turns = lattice().place(samples() - 1).turn + 1;
-    words = Wide{divide_up(turns, turns_per_step)} * words_per_step;
+    end = streams().offset + Wide{divide_up(turns, turns_per_step)} * words_per_step;
   }
-  if (offset + words > Wide{1} << 64) {
+  if (end > Wide{1} << 64) {
     throw UsageError("from --offset {}, {} samples would pass position 2^64; lower --offset or --n",
                      offset, grouped(samples()));
   }
@@ -55,10 +56,11 @@ Sampling resolve(const SamplingOptions& options) {
                     options.offset.value_or(0),
                     options.grid.value_or(Grid{}),
                     options.n,
-                    options.calls.value_or(1)};
-  if (options.calls && !library.makes_arrays) {
+                    options.calls.value_or(1),
+                    library.function.empty() ? DrawKind::word : options.draw};
+  if (options.calls && !library.takes_calls) {
     throw UsageError("--calls needs --layout {}; with --layout {}, raise --n instead",
-                     layouts_with(&Library::makes_arrays), library.name);
+                     layouts_with(&Library::takes_calls), library.name);
   }
   if (sampling.n != 0 && sampling.calls > max_samples / sampling.n) {
     throw UsageError("--n times --calls passes 2^63-1 samples; lower one of them");
@@ -67,11 +69,17 @@ Sampling resolve(const SamplingOptions& options) {
     if (given)
       throw UsageError("--layout {} fixes {}; leave that option out", library.name, option);
   };
-  refuse_if(!library.function.empty() && options.subsequence, "--subsequence");
-  refuse_if(library.makes_arrays && options.offset, "--offset");
+  refuse_if(!library.takes_subsequence && options.subsequence, "--subsequence");
+  refuse_if(!library.takes_offset && options.offset, "--offset");
   if (library.generator && sampling.generator != library.generator) {
     throw UsageError("--layout {} models {} only, not {}; leave --gen out", library.name,
                      name(*library.generator), name(sampling.generator));
+  }
+  if (!library.generator && traits_of(sampling.generator).picked_from != nullptr)
+    throw UsageError("there is no generator {}; choose another --gen", name(sampling.generator));
+  if (const auto owner = only_layout_of(sampling.generator); owner && !library.generator) {
+    throw UsageError("cuRAND has no {}; use --layout {}, or choose another --gen",
+                     name(sampling.generator), name(*owner));
   }
   refuse_if(library.grid_from == Library::GridFrom::library && options.grid, "--grid");
   if (library.complete != nullptr) library.complete(sampling, options);
@@ -81,7 +89,7 @@ Sampling resolve(const SamplingOptions& options) {
       (~u64{0} >> (64 - bits)) - (library.seed_per_stream ? 0 : sampling.grid.size() - 1);
   if (sampling.subsequence > last) {
     throw UsageError(
-        "cuRAND's {} has 2^{} subsequences, and --subsequence {} with {} threads passes them; use "
+        "{} has 2^{} subsequences, and --subsequence {} with {} threads passes them; use "
         "at most {}",
         name(sampling.generator), bits, sampling.subsequence, grouped(sampling.grid.size()), last);
   }

@@ -33,6 +33,7 @@ struct SamplingOptions {
   std::optional<Generator> generator;
   std::optional<Grid> grid;
   std::optional<u64> subsequence, offset, calls;
+  DrawKind draw{};  // the first that a sample makes
 };
 
 // Everything that decides which samples a run draws.
@@ -43,10 +44,19 @@ struct Sampling {
   Grid grid;
   u64 n = 0;  // in one call
   u64 calls = 1;
+  DrawKind draw{};  // which of a library's functions makes them, if it models functions
 
   u64 samples() const { return n * calls; }
+
+  // What the back ends take words from, for a scan or for an evaluation.
+  Generator word_source(bool scanned = false) const;
   Streams streams() const;
   Lattice lattice() const;
+
+  // Whether the samples of the smaller of these two are the first samples of the other.
+  bool shares_samples_with(const Sampling& other) const {
+    return lattice() == other.lattice() && streams() == other.streams();
+  }
 
   // Throws a UsageError unless every stream has room for the words that its samples need.
   void check_room(u64 words_per_step, u64 turns_per_step) const;

@@ -6,6 +6,8 @@
 #include "rng/mrg32k3a.hpp"
 #include "rng/philox.hpp"
 #include "rng/skip_ahead.hpp"
+#include "rng/threefry.hpp"
+#include "rng/xoroshiro128p.hpp"
 #include "rng/xorwow.hpp"
 #include "support/names.hpp"
 #include "support/range_set.hpp"
@@ -19,8 +21,9 @@ struct GeneratorList {
   static constexpr std::tuple<G...> values{};
 };
 
-// Every generator. The first is the default.
-using Generators = GeneratorList<Philox, Xorwow, Mrg32k3a>;
+// Every generator, and then the words that libraries pick from them. The first is the default.
+using Generators = GeneratorList<Philox, Xorwow, Mrg32k3a, Threefry, Xoroshiro, PhiloxFirst,
+                                 ThreefryXor, ThreefryFolded, ThreefryFoldedPairs, XoroshiroHigh>;
 
 // A position in that list.
 enum class Generator : u8 {};
@@ -31,6 +34,24 @@ constexpr Generator generator_of = *named<Generator>(G::traits.name);
 
 constexpr const GeneratorTraits& traits_of(Generator generator) {
   return Generators::traits.at(static_cast<std::size_t>(generator));
+}
+
+// Those whose traits have, or lack, one of the names that may be null.
+inline std::vector<Generator> generators_where(const char* GeneratorTraits::*member, bool is_set) {
+  std::vector<Generator> found;
+  for (std::size_t k = 0; k < Generators::traits.size(); ++k) {
+    if ((Generators::traits[k].*member != nullptr) == is_set)
+      found.push_back(static_cast<Generator>(k));
+  }
+  return found;
+}
+
+// Those that --gen offers, and those that cuRAND has, for which `--gen all` stands.
+inline std::vector<Generator> offered_generators() {
+  return generators_where(&GeneratorTraits::picked_from, false);
+}
+inline std::vector<Generator> curand_generators() {
+  return generators_where(&GeneratorTraits::curand_state, true);
 }
 
 // Calls `visit(G{})` for the generator's type G.

@@ -1,7 +1,7 @@
 // Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011), keyed and counted as in cuRAND.
 #pragma once
 
-#include "rng/traits.hpp"
+#include "rng/counted_words.hpp"
 
 struct curandStatePhilox4_32_10;
 
@@ -75,5 +75,17 @@ struct Philox {
   u64 seed, subsequence, position;
   Block current;
 };
+
+// The first word of each block of subsequence 0, which is all that Triton's uniform reads.
+struct PhiloxFirstBlocks {
+  static constexpr GeneratorTraits traits = plain_traits("philox-first", 64, "philox");
+  static constexpr u32 words = 1;
+
+  RNGCOUNT_SHARED static constexpr WordPair block(Halves key, u32 /*size*/, Halves counter) {
+    const u64 seed = u64{key.high} << 32 | key.low, number = u64{counter.high} << 32 | counter.low;
+    return {Philox::block(seed, 0, number).word[0], 0};
+  }
+};
+using PhiloxFirst = CountedWords<PhiloxFirstBlocks>;
 
 }  // namespace rngcount

@@ -35,7 +35,7 @@ typename G::Jump skip_subsequences(u64 subsequences) {
 template <class G>
 typename G::Jump skip_to(const Streams& streams, u64 stream, u64 word) {
   return skip_subsequences<G>(streams.subsequence_of(stream))
-      .then(skip_words<G>(streams.offset + word));
+      .then(skip_words<G>(streams.offset_of(stream) + word));
 }
 
 // A counter-based generator starts at any position directly, so it has no Jump.
@@ -48,7 +48,8 @@ concept CounterBased = requires(u64 any) {
 template <class G>
 G state_at(const Streams& streams, u64 stream, u64 word) {
   if constexpr (CounterBased<G>) {
-    return G::start(streams.seed_of(stream), streams.subsequence_of(stream), streams.offset + word);
+    return G::start(streams.seed_of(stream), streams.subsequence_of(stream),
+                    streams.offset_of(stream) + word);
   } else {
     return skip_to<G>(streams, stream, word)(G::seeded(streams.seed_of(stream)));
   }

@@ -14,6 +14,16 @@ struct GeneratorTraits {
   int subsequence_bits = 64;  // and it has 2 to this power of them
   u32 first_word = 0;         // the least and the greatest value of `next()`
   u32 last_word = 0xFFFFFFFF;
+
+  // If set, these words are what a library picks from the outputs of the generator of this name.
+  // They share its header, and --gen does not offer them.
+  const char* picked_from = nullptr;
 };
+
+// The traits of a generator that cuRAND lacks, and whose words fill 32 bits.
+RNGCOUNT_SHARED constexpr GeneratorTraits plain_traits(const char* name, int spacing_bits,
+                                                       const char* picked_from = nullptr) {
+  return {name, nullptr, spacing_bits, 64, 0, 0xFFFFFFFF, picked_from};
+}
 
 }  // namespace rngcount

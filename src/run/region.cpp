@@ -14,7 +14,8 @@ Region before(const Lattice& lattice, u64 index) {
   const bool padded = lattice.call_turns != 0;
   const u64 width = padded ? std::min(lattice.streams, lattice.call_size) : lattice.streams;
   // The place after the last sample may overflow 64 bits, so this starts from the sample before.
-  const bool after_one = !padded && index > 0;
+  // That also leaves out the many unused turns with which a call of several launches begins.
+  const bool after_one = (!padded || lattice.launches.levels != 0) && index > 0;
   const Place at = lattice.place(after_one ? index - 1 : index);
   const u64 top = at.turn - at.turn % lattice.run;
   Region region{{0, width, 0, top},
@@ -72,18 +73,22 @@ Region subtract(Region region, const Region& removed) {
 
 u64 samples_in(const Lattice& lattice, const Tile& tile) {
   if (lattice.call_turns == 0) return tile.size();
-  // In each call, every stream has the full turns, and the first streams have one more.
-  const u64 full_turns = lattice.call_size / lattice.streams;
-  const u64 split =
-      std::clamp(lattice.call_size % lattice.streams, tile.stream_begin, tile.stream_end);
-  const auto turns_with = [&](u64 used) {
-    const auto above = [&](u64 turn) {
-      return turn / lattice.call_turns * used + std::min(turn % lattice.call_turns, used);
-    };
-    return above(tile.turn_end) - above(tile.turn_begin);
+  // In a launch, every stream has the full turns, and the first streams have one more.
+  const auto in_launch = [&](u64 size) {
+    return size / lattice.streams * tile.width() +
+           std::clamp(size % lattice.streams, tile.stream_begin, tile.stream_end) -
+           tile.stream_begin;
   };
-  return (split - tile.stream_begin) * turns_with(full_turns + 1) +
-         (tile.stream_end - split) * turns_with(full_turns);
+  const u64 size = lattice.call_size;
+  const Halving counts = lattice.launches.measured(size, in_launch);
+  const auto above = [&](u64 end) {
+    const u64 turn = end % lattice.call_turns;
+    const Halving::Part part = lattice.launches.part_at(size, turn);
+    const u64 turns = turn - std::min(turn, part.start);
+    return end / lattice.call_turns * counts.total(size) + counts.part_of(size, part.first).start +
+           in_launch(std::min(turns * lattice.streams, part.size));
+  };
+  return above(tile.turn_end) - above(tile.turn_begin);
 }
 
 u64 samples_in(const Lattice& lattice, const Region& region) {
@@ -95,7 +100,10 @@ u64 samples_in(const Lattice& lattice, const Region& region) {
 u64 least_index(const Lattice& lattice, const Tile& tile) {
   const Place corner{tile.stream_begin, tile.turn_begin};
   if (lattice.is_sample(corner)) return lattice.index(corner);
-  return (tile.turn_begin / lattice.call_turns + 1) * lattice.call_size;
+  const u64 turn = tile.turn_begin % lattice.call_turns;
+  const Halving::Part part = lattice.launches.part_at(lattice.call_size, turn);
+  return tile.turn_begin / lattice.call_turns * lattice.call_size + part.first +
+         (turn < part.start ? 0 : part.size);
 }
 
 u64 least_index(const Lattice& lattice, const Region& region, u64 at_most) {

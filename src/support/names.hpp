@@ -35,4 +35,12 @@ std::vector<Enum> every() {
   return values;
 }
 
+template <class Enum>
+std::vector<std::string_view> names_of_each(const std::vector<Enum>& values) {
+  std::vector<std::string_view> all;
+  all.reserve(values.size());
+  for (const Enum value : values) all.push_back(name(value));
+  return all;
+}
+
 }  // namespace rngcount

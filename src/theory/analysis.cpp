@@ -31,10 +31,10 @@ Analysis::Analysis(const Program& analysed, Generator generator)
   } else if (outcomes) {
     parts_ = partition(*outcomes);
     cases_ = census_cases(*outcomes, parts_);
-    if (program.draws.size() <= 1 && outcomes->single_word() &&
-        size_of(parts_.undecided) < many_cases)
-      words = unite(parts_.holds, parts_.undecided);
-  } else if (const auto chance = program.key ? std::nullopt : ideal_normal_chance(program)) {
+    if (program.draws.size() <= 1 && size_of(parts_.undecided) < many_cases)
+      words = outcomes->scanned_words(unite(parts_.holds, parts_.undecided));
+  } else if (const auto chance =
+                 program.key ? std::nullopt : ideal_normal_chance(program, generator)) {
     theory = {Theory::Kind::normal, 0, 1, chance->ideal, {}, chance->slack};
   }
 }
@@ -49,9 +49,8 @@ void Analysis::complete(const CaseRunner& run_cases, const Limits& limits) {
       constexpr u64 max_ranges = Bins::max_edges / 2 - 1;
       census_ = take_census(*outcomes, parts_, max_ranges, run_cases);
       theory = {Theory::Kind::exact, census_.words, outcomes->domain.size()};
-      const bool is_one_word = program.draws.size() <= 1 && outcomes->single_word();
-      if (census_.complete && is_one_word && census_.ranges.size() <= max_ranges)
-        words = census_.ranges;
+      if (census_.complete && program.draws.size() <= 1 && census_.ranges.size() <= max_ranges)
+        words = outcomes->scanned_words(census_.ranges);
       if (limits.effort != 0 && program.flags.fmad)
         theory.depends_on_fusing = prove({effort_for_fusing}).doubts.fusing;
       // With several draws, a count of words would not say which draw it means.

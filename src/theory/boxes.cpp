@@ -100,8 +100,7 @@ InputSpace::InputSpace(const Program& program, Generator generator, u32 turn) {
       return graph.constant({leaf.type, 0});  // what fusing found to be needless
     const auto& [draw, first_word, result] = calls[leaf.payload];
     std::vector<NodeId> nodes;
-    for (u32 word = first_word; word < first_word + (draw.join != nullptr ? 1 : draw.words);
-         ++word) {
+    for (u32 word = first_word; word < first_word + draw.words; word += draw.input_words()) {
       if (std::ranges::count(inputs_, word, &Input::word) == 0) {
         inputs_.push_back({word, draw.split});
         whole.push_back(draw.domain);

@@ -24,15 +24,15 @@ double mass_of(Range range) {
 
 // The share of draws that rounding may carry across x. Errors in the angle and in its sine move a
 // draw by under 2^-19 of its radius, whose mean at x is below |x| + 1. The radius comes from a
-// word, whose cell has the mass 2^-32.
-double mass_near(double x) {
+// word, whose cell has at most the mass `lumped`.
+double mass_near(double x, double lumped) {
   if (std::abs(x) > 64) return 0;
-  return 0x1p-18 * (std::abs(x) + 1) * 0.4 * std::exp(-x * x / 2) + 0x1p-32;
+  return 0x1p-18 * (std::abs(x) + 1) * 0.4 * std::exp(-x * x / 2) + lumped;
 }
 
 }  // namespace
 
-std::optional<NormalChance> ideal_normal_chance(const Program& program) {
+std::optional<NormalChance> ideal_normal_chance(const Program& program, Generator generator) {
   if (program.draws != std::vector{DrawKind::normal} || reads_place(program)) return std::nullopt;
   Program ideal = with_leaves(program, [](Graph& graph, const Node&) {
     const NodeId cell = graph.leaf(Op::variable, Type::u32);
@@ -48,13 +48,15 @@ std::optional<NormalChance> ideal_normal_chance(const Program& program) {
   const NodeId leaf = ideal.graph.leaf(Op::variable, Type::u32);
   const Partition parts = partition(ideal.graph, *ideal.where, leaf, cells);
 
+  const double lumped = draw_of(program.drawn_by, DrawKind::normal, generator).lumped;
   NormalChance chance;
   for (const Range& range : parts.undecided) chance.slack += mass_of(range) / 2;
   chance.ideal = chance.slack;
   for (const Range& range : parts.holds) chance.ideal += mass_of(range);
   for (const RangeSet& set : {parts.holds, unite(parts.holds, parts.undecided)}) {
     for (const Range& range : set) {
-      chance.slack += mass_near(left_edge(range.first)) + mass_near(left_edge(range.last + 1));
+      chance.slack +=
+          mass_near(left_edge(range.first), lumped) + mass_near(left_edge(range.last + 1), lumped);
     }
     if (parts.undecided.empty()) break;
   }

@@ -20,7 +20,7 @@ std::optional<Outcomes> outcomes_of(const Program& program, Generator generator)
   const u64 read = draws.empty() ? 0 : *draws.begin();
   const DrawKind kind = draws.empty() ? DrawKind::word : program.draws[read];
   const Draw draw = draw_of(program.drawn_by, kind, generator);
-  if (draw.words > 1 && draw.join == nullptr) return std::nullopt;
+  if (draw.words > draw.input_words()) return std::nullopt;
 
   const bool is_curands = draw.from_curand != nullptr;
   Outcomes outcomes{
@@ -30,6 +30,7 @@ std::optional<Outcomes> outcomes_of(const Program& program, Generator generator)
       draw.domain,
       is_curands && types == std::set{Type::f32},
       is_curands ? types.empty() || types == std::set{Type::u32} : draw.join == nullptr};
+  outcomes.unscanned_bits = draw.unscanned_bits;
   outcomes.words_at = [=, plan = StepPlan(program, generator),
                        calls = program.draws.size()](u64 raw) {
     std::vector<u32> words(1, traits_of(generator).first_word);
@@ -52,6 +53,18 @@ std::optional<Outcomes> outcomes_of(const Program& program, Generator generator)
   outcomes.raw = outcomes.program.graph.leaf(Op::variable, type);
   if (!outcomes.program.where) outcomes.program.where = outcomes.program.graph.constant(true);
   return outcomes;
+}
+
+std::optional<RangeSet> Outcomes::scanned_words(const RangeSet& raws) const {
+  if (single_word()) return raws;
+  if (unscanned_bits == 0) return std::nullopt;
+  const u64 low = (u64{1} << unscanned_bits) - 1;
+  RangeSet words;
+  for (const auto& [first, last] : raws) {
+    if ((first & low) != 0 || (last & low) != low) return std::nullopt;
+    append(words, {first >> unscanned_bits, last >> unscanned_bits});
+  }
+  return words;
 }
 
 Partition partition(const Outcomes& outcomes) {

@@ -16,11 +16,15 @@ struct Outcomes {
   bool uniform_only = false;                          // it reads only cuRAND's float uniform
   bool word_only = false;                             // or only the word that `curand()` returns
   std::function<std::vector<u32>(u64 raw)> words_at;  // all the raw words of such a sample
+  int unscanned_bits = 0;                             // as in Draw
 
   bool single_word() const { return domain.last <= 0xFFFFFFFF; }
+
+  // The words for which a scan must look to find just these raw values, if there are such words.
+  std::optional<RangeSet> scanned_words(const RangeSet& raws) const;
 };
 
-// Nothing if the program reads several draws, a normal one, `i` or `t`.
+// Nothing if the program reads several draws, one of several inputs, `i` or `t`.
 std::optional<Outcomes> outcomes_of(const Program& program, Generator generator);
 
 // Where the program's `where` holds. Wherever a fault is possible counts as undecided.

@@ -47,7 +47,7 @@ TEST_CASE("count is the default, and what is not given stays empty") {
   const Request request = parse("");
   CHECK(request.command == Command::count);
   CHECK((request.sizes.empty() && request.generators.empty() && request.seeds.empty() &&
-         request.grids.empty() && request.wheres.empty() && !request.offset));
+         request.grids.empty() && request.wheres.empty() && request.offsets.empty()));
   CHECK(parse("--n=1e9 --gen PHILOX").sizes == Numbers{1'000'000'000});
   CHECK(parse("--format json Draw").command == Command::draw);
   CHECK(parse("--checkpoint draw").command == Command::count);
@@ -169,7 +169,7 @@ TEST_CASE("each command's own options arrive") {
       "--subsequence 2 --offset 2^64-1 --calls 3 --device 0,0,1 --jobs 4096 --shard 6/7 "
       "--backend gpu,cpu "
       "--checkpoint f --format csv --fields n,count --no-header");
-  CHECK((request.subsequence == 2 && request.offset == ~0UL && request.calls == 3));
+  CHECK((request.subsequence == 2 && request.offsets == Numbers{~0UL} && request.calls == 3));
   CHECK(request.run.devices == std::vector{0, 0, 1});
   CHECK((request.run.jobs == 4096U && request.run.shard == Shard{6, 7}));
   CHECK(request.run.checkpoint == "f");
@@ -238,7 +238,7 @@ TEST_CASE("no option is ignored") {
                   {"exact --n 1,2", "one value of --n"},
                   {"find --where u --where w", "one value of --where"},
                   {"draw -D N=1..2", "one value of -D"},
-                  {"--offset 1 --offset 1", "more than once"},
+                  {"--subsequence 1 --subsequence 1", "more than once"},
                   {"-q -q", "more than once"},
                   {"--grid 1x1 --threads 2", "--threads"},
                   {"--format raw", "draw only"},
@@ -293,6 +293,9 @@ TEMPLATE_TEST_CASE("help and completion offer every name, the first as the defau
   const OptionSpec& spec = *find_option(option, Command::count);
   CHECK_THAT(spec.help, mentions(fmt::format("{} (default)", name(TestType{}))));
   for (const TestType each : every<TestType>()) {
+    if constexpr (std::is_same_v<TestType, Generator>) {
+      if (traits_of(each).picked_from != nullptr) continue;
+    }
     CHECK_THAT(spec.help, mentions(std::string(name(each))));
     CHECK(std::ranges::count(spec.choices, name(each)) == 1);
   }
@@ -302,7 +305,8 @@ TEST_CASE("the words offered for completion are accepted") {
   for (const OptionSpec& option : option_specs()) {
     if (!option.commands.has(Command::count)) continue;
     for (const std::string_view word : option.choices) {
-      CHECK_NOTHROW(parse(fmt::format("{} {}", option.name, word)));
+      CHECK_NOTHROW(parse(fmt::format("{} {}{}", option.name, word,
+                                      option.name == "--card" ? " --layout torch" : "")));
     }
   }
 }

@@ -10,6 +10,12 @@ target_compile_definitions(test_commands PRIVATE RNGCOUNT_HAS_CUDA=$<BOOL:${RNGC
 if(RNGCOUNT_HAS_CUDA)
   target_link_libraries(test_commands PRIVATE CUDA::curand)
 endif()
+rngcount_test(frameworks SOURCES frameworks_test.cpp USES rngcount_harness)
+target_compile_definitions(test_frameworks PRIVATE RNGCOUNT_HAS_CUDA=$<BOOL:${RNGCOUNT_HAS_CUDA}>)
+if(RNGCOUNT_HAS_CUDA)
+  target_link_libraries(test_frameworks PRIVATE CUDA::curand)
+endif()
+
 add_test(NAME process COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/process_test.sh $<TARGET_FILE:rngcount>
                               $<$<BOOL:${RNGCOUNT_SANITIZE}>:sanitized>)
 

@@ -249,7 +249,7 @@ TEST_CASE("a tally prints in every form") {
 TEST_CASE("a sweep of tallies gives what each would alone") {
   const std::string question = " --n 100003 --value 'fmaxf(40 * u - X, 0)'";
   const Outcome sweep = run_json("tally --gen all -D X=30,35" + question);
-  REQUIRE(sweep.rows.size() == 2 * every<Generator>().size());
+  REQUIRE(sweep.rows.size() == 2 * curand_generators().size());
   for (const Record& row : sweep.rows) {
     const Outcome alone =
         run_json(fmt::format("tally --gen {} -D X={}{}", row["gen"], row["X"], question));

@@ -29,8 +29,8 @@ concept InCurand = G::traits.curand_state != nullptr;
 template <InCurand G>
 auto word_source(const Streams& streams, u64 stream, u64 word) {
   typename G::CurandState state{};
-  curand_init(streams.seed_of(stream), streams.subsequence_of(stream), streams.offset + word,
-              &state);
+  curand_init(streams.seed_of(stream), streams.subsequence_of(stream),
+              streams.offset_of(stream) + word, &state);
   return [state]() mutable { return raw_word(state); };
 }
 

@@ -34,6 +34,10 @@ Streams random_streams(Dice& dice, Generator generator, const Tile& tile, u64 wo
       dice.pick({0, 0, dice.below(5000), two_32 - some_stream, top_subsequence - tile.stream_end});
   streams.offset = dice.pick({0, 0, dice.below(9), dice.below(u64{1} << 50), room,
                               (u64{1} << 50) - some_word + dice.below(4)});
+  if (!streams.seed_per_stream && streams.offset >= 4 && dice.one_in(3)) {
+    streams.early_streams = dice.pick({some_stream, tile.stream_begin, tile.stream_begin + 512});
+    streams.early_words = dice.pick({1, 4});
+  }
   return streams;
 }
 

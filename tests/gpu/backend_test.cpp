@@ -45,8 +45,7 @@ struct Rig {
 
 // The reference kernel runs only the generators that cuRAND has.
 Generator nth_curand_generator(u64 n) {
-  std::vector<Generator> all = every<Generator>();
-  std::erase_if(all, [](Generator each) { return traits_of(each).curand_state == nullptr; });
+  const std::vector<Generator> all = curand_generators();
   return all[n % all.size()];
 }
 
@@ -121,6 +120,24 @@ TEST_CASE("scans of tiles that fill the device list and count what the CPU does"
       const Tally found = rig.run(path, test.job, test.tile);
       CHECK(found.counts == expected.counts);
       CHECK((found.hits == expected.hits));
+    }
+  }
+}
+
+TEST_CASE("scans at either end of the words list what the CPU does") {
+  const Rig rig;
+  std::mt19937_64 random(9);
+  for (const Generator generator : every<Generator>()) {
+    for (const u64 size : {1 + random() % 200, u64{512}, Bins::rare_words - random() % 9}) {
+      const u64 gap = size == 512 ? 0 : random() % 2 * (random() % 3000);
+      const u64 top = (u64{1} << 32) - gap;
+      for (const Range range : {Range{gap, gap + size - 1}, Range{top - size, top - 1}}) {
+        Case test = large_case(random, generator, 100'000'000);
+        test.job.question = Scan{{{range}}, true};
+        INFO(describe(test) << ", words " << range.first << " to " << range.last);
+        CHECK((rig.run(Rig::fp64, test.job, test.tile).hits ==
+               rig.run(Rig::host, test.job, test.tile).hits));
+      }
     }
   }
 }

@@ -79,7 +79,7 @@ TEST_CASE("a step takes the words that cuRAND's calls take") {
 
 TEST_CASE("a step's filter never drops a hit or a fault") {
   Dice dice(2);
-  for (const Generator generator : every<Generator>()) {
+  for (const Generator generator : curand_generators()) {
     for (const std::string where :
          {"z > 5", "fabsf(z) > 3.5f", "z < -4 && u < 0.5f", "d > 0.999999", "d < 1e-7",
           "u + curand_uniform() < 1e-3f", "u == 1 || w < 5", "7 / (w >> 8) > 3 && d < 0.5"}) {

@@ -103,6 +103,32 @@ TEST_CASE("a lattice gives each sample one place") {
   }
 }
 
+TEST_CASE("a halving finds the parts that cutting in two, again and again, gives") {
+  const auto measure = [](u64 size) { return size * size + 1; };
+  for (u64 most = 1; most < 8; ++most) {
+    for (u64 size = 1; size < 70; ++size) {
+      const Halving cuts = Halving::until(size, most).measured(size, measure);
+      u64 first = 0, start = 0;
+      for (std::vector<u64> left{size}; !left.empty();) {
+        const u64 part = left.back();
+        left.pop_back();
+        if (part > most) {
+          left.insert(left.end(), {part - part / 2, part / 2});
+          continue;
+        }
+        for (const Halving::Part found :
+             {cuts.part_of(size, first), cuts.part_of(size, first + part - 1),
+              cuts.part_at(size, start), cuts.part_at(size, start + measure(part) - 1)})
+          REQUIRE(std::array{found.first, found.size, found.start} ==
+                  std::array{first, part, start});
+        first += part;
+        start += measure(part);
+      }
+      CHECK(cuts.total(size) == start);
+    }
+  }
+}
+
 TEST_CASE("streams have room up to position 2^64 exactly") {
   const auto at_the_end = [](u64 n) {
     return resolve({.n = n, .grid = Grid{1, 3}, .offset = ~u64{3}});
@@ -117,7 +143,7 @@ TEST_CASE("streams have room up to position 2^64 exactly") {
 }
 
 TEST_CASE("the last thread may have the last subsequence, and no later one") {
-  for (const Generator generator : every<Generator>()) {
+  for (const Generator generator : curand_generators()) {
     const u64 last = last_subsequence(generator);
     SamplingOptions options{.n = 1, .generator = generator, .grid = Grid{1, 3}};
     options.subsequence = last - 2;

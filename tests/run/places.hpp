@@ -23,8 +23,17 @@ struct Dice {
       default:
         made.call_size = between(1, 90);
         made.call_turns = 4 * divide_up(made.call_size, 4 * made.streams);
+        if (between(0, 1) == 0) split(made, between(2, 20));
     }
     return made;
+  }
+
+  // Cuts each call into launches of at most so many samples.
+  static void split(Lattice& lattice, u64 most) {
+    const auto turns = [&](u64 size) { return 2 * divide_up(size, 2 * lattice.streams); };
+    lattice.launches = Halving::until(lattice.call_size, most).measured(lattice.call_size, turns);
+    if (lattice.launches.levels != 0) lattice.launches.before = turns(lattice.call_size);
+    lattice.call_turns = lattice.launches.total(lattice.call_size);
   }
 
   Tile tile(u64 most) {

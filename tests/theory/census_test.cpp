@@ -15,7 +15,7 @@
 namespace rngcount::test {
 namespace {
 
-const std::vector<Generator> generators = every<Generator>();
+const std::vector<Generator> generators = curand_generators();
 
 Outcomes outcomes_for(const Source& source, Generator generator) {
   return outcomes_of(compile(source), generator).value();

@@ -114,8 +114,8 @@ Exit exact(Session& session) {
       throw UsageError(
           "exact answers for the draws of any sample, and this expression reads i or t; give it "
           "with -D, or estimate with `rngcount count`");
-    several_draws =
-        several_draws || program.draws.size() > 1 || program.draws == std::vector{DrawKind::normal};
+    several_draws = several_draws || program.draws.size() > 1 ||
+                    !outcomes_of(program, row.spec.sampling.generator);
   }
   if (several_draws && request.expect.value_or(0) != 0)
     throw UsageError(

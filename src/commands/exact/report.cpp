@@ -253,6 +253,7 @@ Row exact_row(const Request& request, const ExactAnswer& answer) {
 
 std::vector<std::string> exact_text_fields(const Request& request, bool several_draws) {
   std::vector<std::string> fields{"gen"};
+  if (request.layouts.size() > 1) fields.insert(fields.begin(), "layout");
   if (request.backends.size() > 1) fields.emplace_back("backend");
   if (!request.wheres.empty() || !request.value) fields.emplace_back("where");
   for (const SweptDefine& define : request.defines) fields.push_back(define_field(define.name));

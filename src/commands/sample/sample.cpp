@@ -146,11 +146,12 @@ class Rows {
 
 Exit sample(Session& session) {
   const Request& request = session.request;
-  if (!request.layouts.empty() && !library_of(request.layouts[0]).function.empty()) {
+  const Library& library = library_of(request.layouts.empty() ? Layout{} : request.layouts[0]);
+  if (library.draws_once && !library.pairs_elements) {
     throw UsageError(
         "--layout {} models one draw per sample, and an attempt makes two; use a kernel's layout, "
         "such as {}",
-        name(request.layouts[0]), name(Layout{}));
+        library.name, name(Layout{}));
   }
   const Column weights = read_weights(load_text_file(request.weights), request.column);
   Entry entry = session.sweep({.n = default_size})[0];

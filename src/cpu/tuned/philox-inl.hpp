@@ -26,7 +26,7 @@ class LaneSource<Philox> final : public WordSource {
   std::size_t depth() const override { return 4; }
 
   std::size_t start(const Chunk& chunk) override {
-    const Streams streams = streams_;
+    const Streams streams = streams_.level_with(chunk.first_stream);
     const u64 words = words_per_step_;
     const u64 position = streams.offset + chunk.first_step * words;
     const u64 subsequence = streams.subsequence_of(chunk.first_stream);

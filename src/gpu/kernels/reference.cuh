@@ -21,7 +21,7 @@ RNGCOUNT_DEVICE void reference(const EvaluateArguments& args) {
   const u64 step = tile.turn_begin / Program::turns;
   State state;
   curand_init(streams.seed_of(thread), streams.subsequence_of(thread),
-              streams.offset + step * Program::words, &state);
+              streams.offset_of(thread) + step * Program::words, &state);
 
   Sink<Program, u64, StoredGroups> sink{args};
   for (u64 turn = step * Program::turns; turn < tile.turn_end; ++turn) {

@@ -1,0 +1,72 @@
+// Numba gives each thread of a kernel a state of xoroshiro128+. Every draw takes whole outputs.
+#include <fmt/format.h>
+
+#include "library/library.hpp"
+
+namespace rngcount {
+namespace {
+
+constexpr int double_bits = 53;
+
+std::optional<Draw> draw_for(DrawKind kind, Generator /*generator*/) {
+  Draw draw = top_bits_double<double_bits>();
+  const auto uniform = [as_double = draw.build](Graph& graph, NodeId input) {
+    return graph.cast(as_double(graph, std::array{input}, Type::f64, 0), Type::f32);
+  };
+  if (kind == DrawKind::normal) {
+    draw.words *= 2;
+    draw.build = [=](Graph& graph, std::span<const NodeId> inputs, Type, u32) {
+      return cosine_normal(graph, uniform(graph, inputs[0]), uniform(graph, inputs[1]));
+    };
+    draw.function = "xoroshiro128p_normal_float32";
+    draw.remark = "takes the logarithm of a uniform that can be 0";
+    return draw;
+  }
+  draw.unscanned_bits = double_bits - 32;
+  if (kind == DrawKind::uniform_double) {
+    draw.function = "xoroshiro128p_uniform_float64";
+    draw.remark = "keeps the top 53 bits of an output";
+    return draw;
+  }
+  if (kind != DrawKind::word) return std::nullopt;
+  // An expression has no `w` here, but `sample` and `integrate` take an output's high half.
+  draw.build = [=](Graph& graph, std::span<const NodeId> inputs, Type type, u32) {
+    if (type != Type::u32) return uniform(graph, inputs[0]);
+    return graph.cast(with_constant(graph, Op::shift_right, inputs[0], u64{double_bits - 32}),
+                      type);
+  };
+  draw.remark = "rounds a double of 53 bits";
+  return draw;
+}
+
+// Numba's functions also run on the host, so the line needs no GPU.
+std::string resume(const Sampling& s, const Streams& at) {
+  const std::string skip =
+      fmt::format("[r.xoroshiro128p_next(s, 0) for _ in range({})]; ", at.offset / 2);
+  return fmt::format(
+      "import numpy, numba.cuda.random as r; s = numpy.empty(1, r.xoroshiro128p_dtype); "
+      "r.init_xoroshiro128p_states_cpu(s, numpy.uint64({}), {}); {}r.{}(s, 0)",
+      at.seed, at.subsequence, at.offset == 0 ? "" : skip, function_of(s));
+}
+
+}  // namespace
+
+Library numba_library() {
+  Library library{.name = "numba", .function = "xoroshiro128p_uniform_float32"};
+  library.generator = generator_of<Xoroshiro>;
+  library.takes_offset = library.uses_curand = library.has_word = false;
+  std::erase(library.edges, "w & 1");
+  library.draw = draw_for;
+  library.word_source = [](const Sampling& s, bool scanned) {
+    return scanned ? generator_of<XoroshiroHigh> : s.generator;
+  };
+  library.call = [](const Sampling& s) { return std::string(function_of(s)); };
+  library.order = [](const Sampling& s) {
+    return fmt::format(", grid {}, as Numba draws", s.grid.text());
+  };
+  library.replay = [](const Sampling& s, u64, u64) { return resume(s, s.streams()); };
+  library.resume = resume;
+  return library;
+}
+
+}  // namespace rngcount
