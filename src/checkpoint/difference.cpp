@@ -11,6 +11,9 @@ std::string shown(Layout layout) { return std::string(name(layout)); }
 std::string shown(Grid grid) { return grid.text(); }
 std::string shown(bool fuse) { return fuse ? "absent" : "given"; }
 std::string shown(const std::optional<std::string>& text) { return text ? cited(*text) : "absent"; }
+std::string shown(const std::optional<InitOption>& init) {
+  return init ? cited(init->text) : "absent";
+}
 
 std::string shown(const std::vector<Define>& defines) {
   if (defines.empty()) return "absent";
@@ -36,6 +39,7 @@ std::string difference(const RowSpec& saved, const RowSpec& other) {
   compare("--seed", a.seed, b.seed);
   compare("--subsequence", a.subsequence, b.subsequence);
   compare("--offset", a.offset, b.offset);
+  compare("--init", a.init, b.init);
   compare("--grid", a.grid, b.grid);
   compare("--n", a.n, b.n);
   compare("--calls", a.calls, b.calls);
@@ -63,7 +67,7 @@ std::string job_difference(const Saved& saved, std::string_view command,
     return rows == 1 ? found : fmt::format("in row {} {}", k + 1, found);
   }
   if (rows != entries.size()) {
-    return fmt::format("it has {} row{}, not {}", rows, rows == 1 ? "" : "s", entries.size());
+    return fmt::format("it has {}, not {}", quantity(rows, "row"), grouped(entries.size()));
   }
   for (std::size_t k = 0; k < rows; ++k) {
     if (saved.entries[k].begin != entries[k].begin ||

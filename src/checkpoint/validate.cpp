@@ -19,6 +19,7 @@ bool is_possible(const Sampling& sampling) {
   options.n = sampling.n;
   options.draw = sampling.draw;
   options.generator = sampling.generator;
+  options.init = sampling.init;
   if (library_of(sampling.layout).grid_from != Library::GridFrom::library) options.grid = grid;
   if (sampling.subsequence != 0) options.subsequence = sampling.subsequence;
   if (sampling.offset != 0) options.offset = sampling.offset;

@@ -57,6 +57,8 @@ std::vector<OptionSpec> option_table() {
     {question, "--where", "EXPR", {compare}, {compare},
      "Compare on this event instead of the standard edge values."},
     {question, "--where", "EXPR", {tally}, {tally}, "Tally only the samples for which this holds."},
+    {question, "--probability", "P", {count, compare}, none,
+     "Test the counts against this chance of --where, in place of any theory."},
     {question, "--key", "EXPR", {tally}, none,
      "The integer to group by. Without it there is one group."},
     {question, "--value", "EXPR", {draw, find}, none, "The value to print (default u)."},
@@ -116,6 +118,9 @@ std::vector<OptionSpec> option_table() {
      "Thread t starts from curand_init(seed, S + t, offset) (default 0)."},
     {samples, "--offset", "K", seeded, sweeps,
      "The offset of curand_init, or of the library that --layout names (default 0)."},
+    {samples, "--init", "ARGUMENTS", seeded, none,
+     "The arguments of your kernel's curand_init, such as 'seed + blockIdx.x, threadIdx.x, 0': "
+     "C expressions of seed, t, threadIdx.x, blockIdx.x, blockDim.x and gridDim.x."},
     {samples, "--layout", "LAYOUT", computing, sweeps + exact,
      "Whose streams and draws: " + alternatives<Layout>() + ". In a sweep, all is each library.",
      choices<Layout>("all")},
@@ -147,8 +152,12 @@ std::vector<OptionSpec> option_table() {
      "Exit with status 1 unless every row has K words. For 0, that must be proved."},
     {output, "--expect-below", "P", {exact}, none,
      "Exit with status 1 unless every row's chance is proved to be below P."},
-    {output, "--expect", "K", {count, merge}, none,
+    {output, "--expect", "K", {count}, none,
      "Exit with status 1 unless every row is complete and equals K."},
+    {output, "--expect", "ok", {compare}, none, "Exit with status 1 if a row is flagged.", {"ok"}},
+    {output, "--expect", "K", {merge}, none,
+     "Exit with status 1 unless every row is complete and equals K. For the files of compare, ok "
+     "asks that no row be flagged.", {"ok"}},
     {output, "--help", "", all, none, "Print help and exit.", {}, "-h"},
     {output, "--version", "", all, none, "Print the version and exit."},
   };

@@ -13,7 +13,7 @@ namespace rngcount {
 
 using engine::Shortfall;
 
-// gen, layout, seed, subsequence, offset, grid, n and calls.
+// gen, layout, seed, subsequence, offset, grid, n and calls, and init if it is given.
 void add_sampling(Row& row, const Sampling& sampling);
 
 // fmad, and one field for each -D. One that is named like another field is called D_name.
@@ -33,6 +33,9 @@ constexpr std::string_view fusing_remark =
     "the hits may depend on which products the compiler fuses; fmaf(), __fmul_rn() or --no-fmad "
     "pins that";
 
+// "2^32" for a power of two, and otherwise "4,294,967,087".
+std::string power_text(u64 number);
+
 // "128 of 2^32 words, 1 in 33,554,432". It says nothing of the odds of no words, since "never"
 // needs a proof.
 std::string odds_text(u64 words, u64 of);
@@ -49,6 +52,12 @@ std::string p_value_text(double p_value);
 
 // Adds chi_square, degrees and p_value to a row and, in prose, prints them.
 void report_chi_square(const std::optional<stats::ChiSquare>& test, Row& summary, bool prose);
+
+// Under --init, adds the field shared_draws: "0 and 1", or null.
+void add_shared_draws(Row& row, const Entry& entry);
+
+// Names two threads that share draws, if any do: in prose as a detail, and otherwise as a warning.
+void report_shared_draws(std::span<const Entry> rows, bool prose);
 
 // "partial  of 1,000 asked for: interrupted", if the result is partial.
 void print_shortfall(u64 asked, const Shortfall& shortfall);

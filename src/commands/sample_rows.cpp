@@ -38,14 +38,14 @@ std::vector<std::string> SampleRows::text_fields() const {
 // the first, which caches the normal that it uses.
 Row& SampleRows::row_of(u64 index, u64 bits) {
   const Sampling& sampling = spec_.sampling;
-  const Streams streams = sampling.streams();
   const auto [thread, turn] = sampling.lattice().place(index);
   // An array that does not come from cuRAND has no position but that of its element.
-  const bool by_element = library_.makes_arrays && !library_.uses_curand;
-  const u64 seed = streams.seed_of(thread),
-            subsequence = by_element ? 0 : streams.subsequence_of(thread);
-  const u64 offset = by_element ? sampling.offset + index
-                                : streams.offset_of(thread) + turn / step_.turns * step_.words;
+  Start at{sampling.seed, 0, sampling.offset + index};
+  if (!library_.makes_arrays || library_.uses_curand) {
+    at = sampling.streams().start_of(thread);
+    at.offset += turn / step_.turns * step_.words;
+  }
+  const auto [seed, subsequence, offset] = at;
   const u64 size = std::max<u64>(sampling.n, 1);
   const Value value{type_, bits};
   row_.clear();
@@ -62,7 +62,7 @@ Row& SampleRows::row_of(u64 index, u64 bits) {
   if (finds_) {
     row_.add("line", library_.makes_arrays
                          ? replay_line(sampling, program_, index / size, index % size)
-                         : library_.resume(sampling, {seed, subsequence, offset}))
+                         : library_.resume(sampling, at))
         .add("where", spec_.where);
   }
   return row_.add("expression", spec_.value);

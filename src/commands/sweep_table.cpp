@@ -13,6 +13,7 @@ constexpr std::size_t most_partial_rows = 4;
 std::string theory_remark(Theory::Kind kind) {
   if (kind == Theory::Kind::normal) return "for a normal draw, what an ideal normal would give";
   if (kind == Theory::Kind::bounded) return "for several draws, from proved bounds";
+  if (kind == Theory::Kind::given) return "from --probability";
   return kind == Theory::Kind::left_out ? "where so small a run leaves it out, see `rngcount exact`"
                                         : "";
 }
@@ -27,8 +28,8 @@ std::string identity_of(const RowSpec& spec) {
   return text;
 }
 
-SweepTable::SweepTable(const Request& request, std::span<const Entry> rows, bool names_generator)
-    : totals(rows), request_(request), rows_(rows) {
+SweepTable::SweepTable(const Request& request, std::span<const Entry> rows, bool always_table)
+    : totals(rows), request_(request), rows_(rows), always_table_(always_table) {
   const auto varies = [&](const auto& of) {
     return std::ranges::any_of(rows, [&](const Entry& row) { return of(row) != of(rows[0]); });
   };
@@ -39,7 +40,7 @@ SweepTable::SweepTable(const Request& request, std::span<const Entry> rows, bool
     if (wanted) varying_.emplace_back(field);
   };
   add_if(sampling_varies(&Sampling::layout), "layout");
-  add_if(sampling_varies(&Sampling::generator) || names_generator, "gen");
+  add_if(sampling_varies(&Sampling::generator) || always_table, "gen");
   add_if(request.grids.size() > 1 ||
              (request.command == Command::merge && sampling_varies(&Sampling::grid)),
          "grid");
@@ -119,6 +120,7 @@ void SweepTable::print_footer(std::size_t shown, const Shortfall& shortfall) {
   share(draws, "seed", sampling.seed);
   share(sampling.subsequence != 0, "subsequence", sampling.subsequence);
   share(sampling.offset != 0, "offset", sampling.offset);
+  if (sampling.init) share(true, "init", '(' + printable(sampling.init->text) + ')');
   share(draws && own_grid && one_grid, "grid", sampling.grid.text());
   share(true, "n", grouped(sampling.n));
   share(sampling.calls != 1, "calls", sampling.calls);
@@ -142,6 +144,12 @@ void SweepTable::print_footer(std::size_t shown, const Shortfall& shortfall) {
   print_distinct("math",
                  [](const Entry& row) { return row.ran.math == "exact" ? "" : row.ran.math; });
   print_distinct("no GPU", [](const Entry& row) { return row.ran.reason; });
+}
+
+void SweepTable::end_rows(Writer& writer, std::size_t shown, const Shortfall& shortfall) {
+  writer.flush();
+  if (writer.prose() && !is_lone_answer(writer)) print_footer(shown, shortfall);
+  report_shared_draws(rows_.first(shown), writer.prose());
 }
 
 Exit SweepTable::status(Exit otherwise) const {

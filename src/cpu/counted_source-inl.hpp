@@ -24,11 +24,11 @@ class LaneSource<CountedWords<Blocks>> final : public WordSource {
     const u64 words = words_per_step_;
     lanes_ = chunk.padded_lanes();
     chunk.for_each_lane(chunk.lanes(), 0, [&](std::size_t lane, Place at) HWY_ATTR {
-      const u64 seed = streams.seed_of(at.stream);
-      const u64 counter = (streams.offset + at.turn * words) / Blocks::words;
+      const auto [seed, size, offset] = streams.start_without_rule(at.stream);
+      const u64 counter = (offset + at.turn * words) / Blocks::words;
       key_high_.word[lane] = high_half(seed);
       key_low_.word[lane] = low_half(seed);
-      size_.word[lane] = low_half(streams.subsequence_of(at.stream));
+      size_.word[lane] = low_half(size);
       counter_high_.word[lane] = high_half(counter);
       counter_low_.word[lane] = low_half(counter);
     });

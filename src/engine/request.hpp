@@ -67,6 +67,7 @@ struct Request {
   bool all_layouts = false;  // `--layout all` gave `layouts`, and each takes what options it can
   std::optional<u64> subsequence, calls;
   std::optional<Card> card;
+  std::optional<std::string> init;
 
   std::optional<std::string> key, value;  // `value` is also the integrand
   std::vector<TableFile> tables;
@@ -75,9 +76,12 @@ struct Request {
 
   std::optional<u64> expect;
   std::optional<double> expect_below;
+  bool expect_ok = false;             // of `compare`: no row is to be flagged
+  std::optional<double> probability;  // of a hit, to be taken as the theory
   std::optional<u64> effort;
   std::optional<u64> limit = 10;  // of `find`; empty for all
   std::vector<u32> words;         // of `force`
+  u64 element = 0;
 
   std::string weights;  // of `sample`
   std::optional<std::string> column;

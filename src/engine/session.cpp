@@ -2,8 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include <boost/crc.hpp>
-
+#include "checkpoint/crc32.hpp"
 #include "input/column.hpp"
 #include "lang/compile.hpp"
 #include "library/lower.hpp"
@@ -42,11 +41,9 @@ Session::Session(const Request& given, Machine& on) : request(given), machine(on
         read_table(file.name, file.type, load_text_file(file.path), request.column));
     unused_.insert(table.name);
     if (!request.run.checkpoint) continue;
-    boost::crc_32_type checksum;
-    checksum.process_bytes(table.name.data(), table.name.size());
-    checksum.process_byte(static_cast<unsigned char>(table.type));
-    checksum.process_bytes(table.entries.data(), table.entries.size() * sizeof(u64));
-    tables_checksum_ += checksum.checksum();
+    const std::string_view entries(reinterpret_cast<const char*>(table.entries.data()),
+                                   table.entries.size() * sizeof(u64));
+    tables_checksum_ += crc32_of(entries, crc32_of(table.name + static_cast<char>(table.type)));
   }
 }
 
@@ -70,6 +67,8 @@ std::vector<Entry> Session::sweep(const SweepOptions& options) {
     }
   }
   for (const std::string& reason : left_out_) warn("left out of --layout all: " + reason);
+  for (Entry& row : rows)
+    row.shared_draws = inits.shared_draws(row.spec.sampling, row.plan.program->draws);
   begin_work(options, rows);
   return rows;
 }
@@ -191,6 +190,7 @@ Sampling Session::sampling_for(SamplingOptions options, bool draws_a_run) {
     options.grid = draws_a_run ? machine.full_grid() : full_grid(1, 256);
     if (!options.grid && request.all_layouts) options.grid = full_grid(Card{});
   }
+  if (request.init) options.init = inits.compiled(*request.init, options.grid.value_or(Grid{}));
   return resolve(options);
 }
 
@@ -267,10 +267,11 @@ void Session::begin_work(const SweepOptions& options, std::span<const Entry> row
 bool Session::shows_theory() const {
   constexpr auto fields =
       names("probability", "expected", "p_value", "theory", "z_score", "verdict", "deviation",
-            "depends_on_fusing", "chi_square", "degrees");
+            "depends_on_fusing", "chi_square", "degrees", "against");
   const OutputOptions& output = request.output;
   const bool in_summary = output.format == Format::json && request.command != Command::count;
-  return request.run.checkpoint || in_summary || (output.fields.empty() && !output.quiet) ||
+  return request.run.checkpoint || request.expect_ok || in_summary ||
+         (output.fields.empty() && !output.quiet) ||
          std::ranges::any_of(output.fields,
                              [&](const auto& field) { return is_one_of(field, fields); });
 }

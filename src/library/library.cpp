@@ -69,7 +69,8 @@ std::optional<Layout> only_layout_of(Generator generator) {
 
 Streams kernel_streams(const Sampling& sampling) {
   return {sampling.seed, sampling.subsequence, sampling.offset,
-          library_of(sampling.layout).seed_per_stream};
+          library_of(sampling.layout).seed_per_stream,
+          sampling.init ? sampling.init->compiled.get() : nullptr};
 }
 
 Library array_library() {

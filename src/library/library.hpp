@@ -73,8 +73,7 @@ struct Library {
   std::string (*replay_word)(const Sampling&, u64 call, u64 element) = nullptr;
 
   // Where samples are no elements, the line after which a stream's next draw is from these words.
-  std::string (*resume)(const Sampling&, const Streams& at) = [](const Sampling&,
-                                                                 const Streams& at) {
+  std::string (*resume)(const Sampling&, const Start& at) = [](const Sampling&, const Start& at) {
     return curand_init_line(at.seed, at.subsequence, at.offset);
   };
 };

@@ -40,7 +40,7 @@ std::optional<Draw> draw_for(DrawKind kind, Generator /*generator*/) {
 }
 
 // Numba's functions also run on the host, so the line needs no GPU.
-std::string resume(const Sampling& s, const Streams& at) {
+std::string resume(const Sampling& s, const Start& at) {
   const std::string skip =
       fmt::format("[r.xoroshiro128p_next(s, 0) for _ in range({})]; ", at.offset / 2);
   return fmt::format(
@@ -64,7 +64,7 @@ Library numba_library() {
   library.order = [](const Sampling& s) {
     return fmt::format(", grid {}, as Numba draws", s.grid.text());
   };
-  library.replay = [](const Sampling& s, u64, u64) { return resume(s, s.streams()); };
+  library.replay = [](const Sampling& s, u64, u64) { return resume(s, s.streams().start_of(0)); };
   library.resume = resume;
   return library;
 }

@@ -6,6 +6,24 @@
 
 namespace rngcount {
 
+namespace {
+
+void check_init(const SamplingOptions& options, Generator generator) {
+  if (options.layout != Layout{}) {
+    throw UsageError("--init and --layout {} each say how threads start; drop one of them",
+                     name(options.layout));
+  }
+  if (options.subsequence || options.offset) {
+    throw UsageError("--init gives the subsequence and the offset; move the value of {} into it",
+                     options.offset ? "--offset" : "--subsequence");
+  }
+  if (traits_of(generator).curand_state == nullptr)
+    throw UsageError("--init models curand_init, and cuRAND has no {}; choose another --gen",
+                     name(generator));
+}
+
+}  // namespace
+
 Generator Sampling::word_source(bool scanned) const {
   return library_of(layout).word_source(*this, scanned);
 }
@@ -29,13 +47,18 @@ void Sampling::check_room(u64 words_per_step, u64 turns_per_step) const {
 }
 
 std::optional<u64> Sampling::degenerate_seed() const {
+  if (init) return std::nullopt;
+  return degenerate_seed_among(
+      generator, seed, library_of(layout).seed_per_stream ? std::min(grid.size(), samples()) : 1);
+}
+
+std::optional<u64> degenerate_seed_among(Generator generator, u64 first, u64 count) {
   if (generator != generator_of<Mrg32k3a>) return std::nullopt;
   // A component is zero when both halves of the salted seed are multiples of its modulus.
-  const u64 seeds = library_of(layout).seed_per_stream ? std::min(grid.size(), samples()) : 1;
   for (const u64 modulus : {Mrg32k3a::First::modulus, Mrg32k3a::Second::modulus}) {
     for (const u64 salted : {u64{0}, modulus, modulus << 32, modulus << 32 | modulus}) {
       const u64 degenerate = salted ^ Mrg32k3a::seed_salt;
-      if (degenerate - seed < seeds) return degenerate;
+      if (degenerate - first < count) return degenerate;
     }
   }
   return std::nullopt;
@@ -57,7 +80,9 @@ Sampling resolve(const SamplingOptions& options) {
                     options.grid.value_or(Grid{}),
                     options.n,
                     options.calls.value_or(1),
+                    options.init,
                     library.function.empty() ? DrawKind::word : options.draw};
+  if (options.init) check_init(options, sampling.generator);
   if (options.calls && !library.takes_calls) {
     throw UsageError("--calls needs --layout {}; with --layout {}, raise --n instead",
                      layouts_with(&Library::takes_calls), library.name);
