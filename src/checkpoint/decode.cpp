@@ -150,8 +150,9 @@ class Decoder {
     require_sound(json.contains("meaning") == (version_ >= 2), "its fields are another version's");
     if (json.contains("compiler")) entry_.ran.compiler = "?";  // until it is read
     if (json.contains("init")) entry_.spec.sampling.init.emplace();
-    for_each_field(entry_, version_,
-                   [&](const char* key, auto& member) { read(field(json, key), key, member); });
+    for_each_field(entry_, version_, [&]<class T>(const char* key, T& member) {
+      if (!is_optional_field<T> || json.contains(key)) read(field(json, key), key, member);
+    });
     saved_.entries.push_back(std::exchange(entry_, {}));
   }
 

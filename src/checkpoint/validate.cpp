@@ -17,6 +17,7 @@ bool is_possible(const Sampling& sampling) {
   options.layout = sampling.layout;
   options.seed = sampling.seed;
   options.n = sampling.n;
+  options.draw = sampling.draw;
   options.generator = sampling.generator;
   options.init = sampling.init;
   if (library_of(sampling.layout).grid_from != Library::GridFrom::library) options.grid = grid;
@@ -26,6 +27,7 @@ bool is_possible(const Sampling& sampling) {
   try {
     if (resolve(options) != sampling) return false;
     sampling.check_room(0, 1);
+    draw_of(sampling.layout, sampling.draw, sampling.generator);
     return true;
   } catch (const UsageError&) {
     return false;

@@ -19,6 +19,7 @@ Row shared_fields(const RowSpec& spec) {
 
 SampleRows::SampleRows(const Request& request, const Entry& entry)
     : spec_(entry.spec),
+      program_(*entry.plan.program),
       library_(library_of(spec_.sampling.layout)),
       type_(entry.plan.program->graph.type(entry.plan.program->value.value())),
       step_(*entry.plan.program, spec_.sampling.generator),
@@ -33,7 +34,8 @@ SampleRows::SampleRows(const Request& request, const Entry& entry)
 std::vector<std::string> SampleRows::text_fields() const {
   if (!finds_) return {"index", "thread", "value", "bits"};
   if (walks_) return {"index", "thread", "value", "skip", "line", "uniforms", "words"};
-  if (library_.makes_arrays) return {"index", "call", "element", "value", "line"};
+  if (library_.takes_calls) return {"index", "call", "element", "value", "line"};
+  if (library_.makes_arrays) return {"element", "value", "line"};
   if (step_.turns > 1) return {"index", "thread", "value", "bits", "skip", "line"};
   return {"index", "thread", "value", "bits", "line"};
 }
@@ -43,9 +45,13 @@ std::vector<std::string> SampleRows::text_fields() const {
 Row& SampleRows::row_of(u64 index, u64 bits, const Trace* trace) {
   const Sampling& sampling = spec_.sampling;
   const auto [thread, turn] = sampling.lattice().place(index);
-  const auto [seed, subsequence, start] = sampling.streams().start_of(thread);
-  const u64 offset =
-      start + (trace != nullptr ? trace->clean_position : turn / step_.turns * step_.words);
+  // An array that does not come from cuRAND has no position but that of its element.
+  Start at{sampling.seed, 0, sampling.offset + index};
+  if (!library_.makes_arrays || library_.uses_curand) {
+    at = sampling.streams().start_of(thread);
+    at.offset += trace != nullptr ? trace->clean_position : turn / step_.turns * step_.words;
+  }
+  const auto [seed, subsequence, offset] = at;
   const bool is_placed = !walks_ || trace != nullptr;
   const std::vector<u32> words =
       trace != nullptr ? engine::words_of(*trace, sampling) : std::vector<u32>{};
@@ -65,8 +71,9 @@ Row& SampleRows::row_of(u64 index, u64 bits, const Trace* trace) {
   if (library_.makes_arrays) row_.add("call", index / size).add("element", index % size);
   row_.cells.insert(row_.cells.end(), shared_.cells.begin(), shared_.cells.end());
   if (finds_) {
-    row_.add("line", library_.makes_arrays ? library_.replay(sampling, index / size, index % size)
-                                           : curand_init_line(seed, subsequence, offset))
+    row_.add("line", library_.makes_arrays
+                         ? replay_line(sampling, program_, index / size, index % size)
+                         : library_.resume(sampling, at))
         .add("where", spec_.where);
   }
   if (finds_ && walks_) {

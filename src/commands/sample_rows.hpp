@@ -20,6 +20,7 @@ class SampleRows {
   Row& row_of(u64 index, u64 bits, const Trace* trace = nullptr);
 
   const RowSpec& spec_;
+  const Program& program_;
   const Library& library_;
   Type type_;
   StepPlan step_;

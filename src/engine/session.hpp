@@ -52,6 +52,12 @@ class Session {
   std::set<std::string> names_remarks;  // of the programs
 
  private:
+  template <class T>
+  std::vector<std::optional<T>> values_for(bool is_taken, const std::vector<T>& given) const;
+  void unless_left_out(Layout layout, const std::function<void()>& work);
+  std::vector<SamplingOptions> streams_for(const Library& library) const;
+  void add_stream(std::vector<Entry>& rows, const SweepOptions& options, SamplingOptions stream,
+                  std::span<const Entry> questions);
   std::vector<Entry> questions_for(const SweepOptions& options, const Sampling& sampling);
   Source source_of(RowSpec spec);
   void note_use(const Program& program);
@@ -65,6 +71,7 @@ class Session {
   engine::UserCode code_;
   std::deque<Program> programs_;
   std::set<std::string> unused_;
+  std::vector<std::string> left_out_;  // the reasons
 };
 
 }  // namespace rngcount

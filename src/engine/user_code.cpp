@@ -69,19 +69,21 @@ const Callable* UserCode::function(std::string_view name) {
   return found ? &functions_.emplace(name, std::move(*found)).first->second : nullptr;
 }
 
-bool UserCode::defer(Source source, const Sampling& sampling, bool is_users, Program& program) {
-  if (!is_users || !modules_.empty()) return false;
+Program* UserCode::defer(Source source, const Sampling& sampling, std::deque<Program>& programs) {
+  if (!modules_.empty()) return nullptr;
   const std::optional<std::string> reason =
       request_.nvcc.is_asked_for ? "your own code" : reason_for_nvcc(source);
-  if (!reason) return false;
+  if (!reason) return nullptr;
   if (request_.command == Command::find && !source.value) source.value = default_value(source);
-  if (!has_deferred() && !find_nvcc()) {
-    read_cpp(source);
-    throw UsageError("{} needs nvcc, which was not found; {}", *reason, nvcc_remedy);
-  }
-  questions_.push_back({std::move(source), sampling.layout, sampling.generator, sampling.grid});
-  programs_.push_back(&program);
-  return true;
+  nvcc::Question question{std::move(source), sampling.layout, sampling.generator, sampling.grid};
+  const CppText text = nvcc::text_of(question);
+  if (!has_deferred() && !find_nvcc()) throw UsageError("{} needs nvcc, which was not found; {}", *reason, nvcc_remedy);
+  Program program;
+  if (!nvcc::has_state(question)) program.draws = nvcc::input_draws(text);
+  program.short_draws = program.draws.size();
+  program = under_library(std::move(program), sampling.layout, sampling.generator);
+  questions_.push_back(std::move(question));
+  return programs_.emplace_back(&programs.emplace_back(std::move(program)));
 }
 
 void UserCode::compile(std::span<Entry> rows, bool shows_theory) {

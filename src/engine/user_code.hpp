@@ -2,6 +2,8 @@
 // compiles, and those that call the functions of --ptx.
 #pragma once
 
+#include <deque>
+
 #include "checkpoint/entry.hpp"
 #include "engine/request.hpp"
 #include "nvcc/front_end.hpp"
@@ -16,9 +18,9 @@ class UserCode {
   // The function of those files that has this name, or null.
   const Callable* function(std::string_view name);
 
-  // Whether the question is for nvcc. If so, `compile` will fill `program` in. A question that the
-  // user did not write stays in the built-in language.
-  bool defer(Source source, const Sampling& sampling, bool is_users, Program& program);
+  // If the question is for nvcc, this adds a program that so far has only a library's draws, and
+  // that `compile` will fill in. Otherwise it gives null.
+  Program* defer(Source source, const Sampling& sampling, std::deque<Program>& programs);
   bool has_deferred() const { return !questions_.empty(); }
 
   // Compiles what was deferred, and gives each row its compiler, its meaning and the form for its

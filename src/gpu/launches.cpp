@@ -73,11 +73,12 @@ void for_each_launch(Context& context, const Job& job, const Tile& tile, const F
       resident_lanes < max_lanes ? max_lanes / resident_lanes * resident_lanes : max_lanes;
 
   for (Tile part = tile; part.stream_begin < tile.stream_end; part.stream_begin = part.stream_end) {
-    u64 part_width = std::min(max_width, tile.stream_end - part.stream_begin);
+    u64 part_width =
+        std::min(max_width, job.streams.level_width(part.stream_begin, tile.stream_end));
     if (shape.by_blocks)
       part_width = std::min(part_width, until_carry(job.streams.subsequence_of(part.stream_begin)));
     part.stream_end = part.stream_begin + part_width;
-    const Streams streams = streams_for_launch(context, job, part);
+    const Streams streams = streams_for_launch(context, job, part).level_with(part.stream_begin);
     const u64 width = round_up(part_width, shape.width_unit(function.threads));
 
     for (part.turn_begin = tile.turn_begin; part.turn_begin < tile.turn_end;

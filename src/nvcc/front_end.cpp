@@ -44,20 +44,7 @@ FrontEnd::FrontEnd(Options options, std::vector<Question> questions, Needs needs
       questions_(std::move(questions)),
       needs_(needs),
       arguments_(arguments_of(options_, questions_.at(0).source.flags.fmad)) {
-  for (const Question& question : questions_) {
-    const CppText& text = texts_.emplace_back(read_cpp(question.source));
-    const auto draws = [](const std::optional<CppText::Part>& part) {
-      return part && part->may_draw;
-    };
-    if (question.source.integrand && (draws(text.value) || !text.short_draws.empty()))
-      throw UsageError("the integrand makes a random draw; write it in x alone");
-    if (!has_state(question) && (draws(text.where) || draws(text.key) || draws(text.value))) {
-      throw UsageError(
-          "--layout {} gives a sample its value and no cuRAND state; write the question in the "
-          "short names, such as u",
-          name(question.layout));
-    }
-  }
+  for (const Question& question : questions_) texts_.push_back(text_of(question));
   std::string messages, open_messages;
   do {
     auto open = std::async(std::launch::async, [&]() -> std::optional<Kernels> {

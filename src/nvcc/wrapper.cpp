@@ -168,6 +168,22 @@ bool has_state(const Question& question) {
   return !question.source.integrand && library.function.empty() && library.uses_curand;
 }
 
+CppText text_of(const Question& question) {
+    CppText text = read_cpp(question.source);
+    const auto draws = [](const std::optional<CppText::Part>& part) {
+      return part && part->may_draw;
+    };
+    if (question.source.integrand && (draws(text.value) || !text.short_draws.empty()))
+      throw UsageError("the integrand makes a random draw; write it in x alone");
+    if (!has_state(question) && (draws(text.where) || draws(text.key) || draws(text.value))) {
+      throw UsageError(
+          "--layout {} gives a sample its value and no cuRAND state; write the question in the "
+          "short names, such as u",
+          name(question.layout));
+    }
+  return text;
+}
+
 std::vector<DrawKind> input_draws(const CppText& text) {
   std::vector<DrawKind> draws;
   if (reads(text, "u") || reads(text, "w")) draws.push_back(DrawKind::word);

@@ -17,6 +17,9 @@ struct Question {
 // Whether the samples draw from a cuRAND state of their own. If not, the short names are inputs.
 bool has_state(const Question& question);
 
+// It throws a UsageError for a slip, and for a draw that the question cannot make.
+CppText text_of(const Question& question);
+
 // The draws of the short names, in order, for a question without a state.
 std::vector<DrawKind> input_draws(const CppText& text);
 

@@ -32,12 +32,18 @@ struct Streams {
   const Start* listed = nullptr;
   u64 first_listed = 0;
 
-  // Whether the streams are consecutive subsequences of one seed, all at one offset.
+  // The first streams may start some words before `offset`, modulo 2^64, if all share their seed.
+  // cuRAND's host API needs this for results of two words.
+  u64 early_streams = 0;
+  u64 early_words = 0;
+
+  // Whether the streams are consecutive subsequences of one seed, at one offset or at two.
   RNGCOUNT_SHARED constexpr bool is_regular() const { return !seed_per_stream && rule == nullptr; }
 
   RNGCOUNT_SHARED constexpr Start start_without_rule(u64 stream) const {
     return {seed_per_stream ? seed + stream : seed,
-            seed_per_stream ? subsequence : subsequence + stream, offset};
+            seed_per_stream ? subsequence : subsequence + stream,
+            stream < early_streams ? offset - early_words : offset};
   }
 
   RNGCOUNT_SHARED Start start_of(u64 stream) const {
@@ -57,6 +63,19 @@ struct Streams {
   void list_starts(u64 first, u64 count, Start* starts) const {
     for (u64 k = 0; k < count; ++k) starts[k] = start_without_rule(first + k);
     if (rule != nullptr) rule->apply(starts, count);
+  }
+
+  // How many of the streams from `begin` up to `end` have the offset of the first.
+  RNGCOUNT_SHARED constexpr u64 level_width(u64 begin, u64 end) const {
+    return (begin < early_streams && early_streams < end ? early_streams : end) - begin;
+  }
+
+  // The same streams, but all with the offset of this one.
+  RNGCOUNT_SHARED constexpr Streams level_with(u64 stream) const {
+    Streams level = *this;
+    level.offset = start_without_rule(stream).offset;
+    level.early_streams = level.early_words = 0;
+    return level;
   }
 
   bool operator==(const Streams&) const = default;
