@@ -74,17 +74,6 @@ Term three_way_logic(Frame& at) {
   return result;
 }
 
-Term dot_product(Frame& at) {
-  Term sum = at.read(3, word);
-  for (u32 k = 0; k < 4; ++k) {
-    const auto byte = [&](std::size_t side) {
-      return extended(at.read(side + 1, word) >> 8 * k, {at.type(side).kind, 8});
-    };
-    sum = sum + byte(0) * byte(1);
-  }
-  return sum;
-}
-
 }  // namespace
 
 bool translate_bit_field(Frame& at) {
@@ -102,8 +91,8 @@ bool translate_bit_field(Frame& at) {
     at.write(at.is("bfe") ? field(at, type) : with_field(at, type), type);
   } else if (at.is("prmt") || at.is("shf")) {
     at.write(at.is("prmt") ? permuted(at) : funnel_shifted(at), word);
-  } else if (at.is("lop3") || at.is("dp4a")) {
-    at.write(at.is("lop3") ? three_way_logic(at) : dot_product(at), word);
+  } else if (at.is("lop3")) {
+    at.write(three_way_logic(at), word);
   } else {
     return false;
   }

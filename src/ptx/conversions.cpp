@@ -12,17 +12,6 @@ Term nearest(Term value, ScalarType type) {
                is_real(value.type()) ? value : value.to(Type::f64));
 }
 
-// Moves the nearest value by one place if it lies on the wrong side of the true one.
-Term corrected(Term near, Term is_above, Term is_below, ScalarType type, Op direction) {
-  const Term negative = apply(Op::signbit, near), bits = bits_of(near, type);
-  const Term shrinks = select(negative, is_below, is_above),
-             grows = select(negative, is_above, is_below);
-  const Term outwards = direction == Op::fma_down ? negative
-                        : direction == Op::fma_up ? !negative
-                                                  : negative.like(false);
-  return real_of(select(outwards, bits + grows, bits - shrinks), type);
-}
-
 Term from_integer(Term value, ScalarType type, std::optional<Op> direction) {
   if (!direction) return nearest(value, type);
   if (size_of(value.type()) == 4) return rounded(value.to(Type::f64), type, direction);
@@ -71,6 +60,16 @@ Term converted(Frame& at, std::size_t operand, ScalarType to, ScalarType from) {
 }
 
 }  // namespace
+
+Term corrected(Term near, Term is_above, Term is_below, ScalarType type, Op direction) {
+  const Term negative = apply(Op::signbit, near), bits = bits_of(near, type);
+  const Term shrinks = select(negative, is_below, is_above),
+             grows = select(negative, is_above, is_below);
+  const Term outwards = direction == Op::fma_down ? negative
+                        : direction == Op::fma_up ? !negative
+                                                  : negative.like(false);
+  return real_of(select(outwards, bits + grows, bits - shrinks), type);
+}
 
 Term rounded(Term exact, ScalarType type, std::optional<Op> direction) {
   const Term near = nearest(exact, type);

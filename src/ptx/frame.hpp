@@ -119,6 +119,7 @@ Term real_of(Term bits, ScalarType type);
 bool translate_move(Frame& at);
 bool translate_integer(Frame& at);
 bool translate_bit_field(Frame& at);
+bool translate_packed(Frame& at);
 bool translate_real(Frame& at);
 bool translate_comparison(Frame& at);
 bool translate_conversion(Frame& at);
@@ -126,6 +127,9 @@ bool translate_mark(Frame& at);
 
 // The direction in which an instruction rounds, as the fma that does so. It is nothing for nearest.
 std::optional<Op> direction_of(Frame& at);
+
+// Moves the nearest value by one place if it lies on the wrong side of the true one.
+Term corrected(Term near, Term is_above, Term is_below, ScalarType type, Op direction);
 
 // A double, rounded in that direction to a narrower type.
 Term rounded(Term exact, ScalarType type, std::optional<Op> direction);

@@ -77,13 +77,15 @@ class Lane {
     // This is the zero that leaves the sign of either zero as it is.
     if (at_.is("mul"))
       return apply(direction, in(1), in(2), direction == Op::fma_down ? 0.0 : -0.0);
-    if (type_.width != 32) return std::nullopt;
-    // A quotient or a root that is no float is never so near to one that a double cannot tell.
-    const Term a = in(1).to(Type::f64);
-    if (at_.is("div")) return rounded(a / in(2), type_, direction);
-    if (at_.is("rcp") || at_.is("sqrt"))
-      return rounded(apply(at_.is("rcp") ? Op::reciprocal : Op::sqrt, a), type_, direction);
-    return std::nullopt;
+    if (!at_.is("div") && !at_.is("rcp") && !at_.is("sqrt")) return std::nullopt;
+    // The sign of a - near * b tells the side on which the nearest value lies. Rounded away from
+    // zero, it cannot underflow.
+    const Term a = at_.is("rcp") ? in(1).like(1) : in(1);
+    const Term near = at_.is("sqrt") ? apply(Op::sqrt, a) : a / in(at_.is("div") ? 2 : 1);
+    const Term b = at_.is("sqrt") ? near : in(at_.is("div") ? 2 : 1);
+    const Term size = apply(Op::fabs, b), dividend = select(b < 0, -a, a);
+    return corrected(near, apply(Op::fma_down, -near, size, dividend) < 0,
+                     apply(Op::fma_up, -near, size, dividend) > 0, type_, direction);
   }
 
   std::optional<Term> arithmetic() {

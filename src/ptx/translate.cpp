@@ -73,9 +73,9 @@ class Inliner {
 
   void translate_instruction() {
     refuse_cooperation(at_);
-    constexpr std::array kinds{translate_mark,       translate_move, translate_comparison,
-                               translate_conversion, translate_real, translate_integer,
-                               translate_bit_field};
+    constexpr std::array kinds{translate_mark,       translate_packed,     translate_move,
+                               translate_comparison, translate_conversion, translate_real,
+                               translate_integer,    translate_bit_field};
     if (!translate_flow() && std::ranges::none_of(kinds, [&](auto kind) { return kind(at_); }))
       at_.refuse_unknown();
     at_.finish();
@@ -110,7 +110,8 @@ class Inliner {
     const Operand& target = at_.operand(first);
     if (target.kind != Operand::Kind::name)
       at_.refuse("a call through a pointer or of a virtual function", "call the function itself");
-    if (target.name == "__assertfail") return fail("fails its assert");
+    if (target.name == "__assertfail")
+      return fail("fails its assert; mend that, or give --nvcc-flags -DNDEBUG");
     // What it would print has no bearing on the answer.
     if (target.name == "vprintf") return;
     const auto found = builder_.module.functions.find(target.name);
@@ -124,7 +125,8 @@ class Inliner {
     for (const Frame* frame = &at_; frame != nullptr; frame = frame->caller, ++depth)
       recursion += &frame->function == &callee ? 1 : 0;
     if (recursion == deepest_recursion || depth == deepest_call)
-      return fail(fmt::format("nests calls more than {} deep", deepest_recursion));
+      return fail(fmt::format("nests calls more than {} deep; write the recursion as a loop",
+                              deepest_recursion));
 
     std::vector<Operand> shared = first == 1 ? at_.operand(0).items : std::vector<Operand>{};
     if (at_.instruction->operands.size() > first + 1)
