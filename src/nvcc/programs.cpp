@@ -103,6 +103,7 @@ std::optional<Program> unrolled(const ptx::Routine& routine, Generator generator
 struct CutRun {
   Program program;
   bool caches_normals = false;
+  bool takes_fixed_words = false;
   bool has_free_words = false;
   bool repeats_one_attempt =
       false;  // every sample reaches one loop, which ends by its own draws alone
@@ -119,7 +120,7 @@ std::optional<CutRun> cut_run(const ptx::Routine& routine, Generator generator,
       // The words of `any_pass` fill all 32 bits, whatever the generator.
       CutRun run{with_draws(std::move(sample), executor.nodes.graph, executor.words, DrawKind::raw,
                             options.any_pass ? Generator{} : generator),
-                 caches_a_normal(executor)};
+                 caches_a_normal(executor), executor.constant_in(Slot::position).has_value()};
       const Graph& graph = run.program.graph;
       const auto reads = [&](std::span<const NodeId> roots, const auto& is_meant) {
         const std::vector<bool> needed = graph.needed_by(roots);
@@ -203,9 +204,13 @@ std::optional<Passes> passes_of(const Routines& routines) {
     return with_open(plain, routines.open ? std::optional(open.program) : std::nullopt);
   };
   const bool in_order = ptx::draws_in_order(routine);
-  return Passes{joined(counted->program, *first), joined(any->program, *any),
-                first->program.finished ? ptx::may_cache_normals(routine) : first->caches_normals,
-                in_order, in_order && first->repeats_one_attempt && !any->has_free_words};
+  const bool is_cut = first->program.finished.has_value();
+  // A sample that looks at words before it chooses where the next one starts biases that one.
+  const bool biases_the_next = !in_order && (is_cut || !first->takes_fixed_words);
+  return Passes{
+      joined(counted->program, *first), joined(any->program, *any),
+      biases_the_next || (is_cut ? ptx::may_cache_normals(routine) : first->caches_normals),
+      in_order, in_order && first->repeats_one_attempt && !any->has_free_words};
 }
 
 }  // namespace rngcount::nvcc
