@@ -8,8 +8,8 @@ target_compile_definitions(rngcount_test_main PUBLIC CATCH2_MAJOR=${Catch2_VERSI
 # Tests spend their time in the product, so optimising their own code only slows the build.
 target_compile_options(rngcount_test_main PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-O0>")
 
-foreach(folder support stats rng lang input job theory cpu gpu run checkpoint report cli commands mpi install
-        benchmarks)
+foreach(folder support stats rng lang input job theory cpu gpu run checkpoint report cli commands code mpi
+        install benchmarks)
   add_subdirectory(${folder})
 endforeach()
 
@@ -27,5 +27,6 @@ endforeach()
 
 # scripts/fuzz links these with libFuzzer. Compiling them here keeps them sound, and linted.
 add_library(fuzz_targets OBJECT
-            cli/fuzz_numbers.cpp lang/fuzz_expression.cpp input/fuzz_column.cpp checkpoint/fuzz_checkpoint.cpp)
-target_link_libraries(fuzz_targets PRIVATE rngcount_test_main rngcount_checkpoint)
+            cli/fuzz_numbers.cpp lang/fuzz_expression.cpp input/fuzz_column.cpp checkpoint/fuzz_checkpoint.cpp
+            ptx/fuzz_ptx.cpp)
+target_link_libraries(fuzz_targets PRIVATE rngcount_test_main rngcount_checkpoint rngcount_ptx)
