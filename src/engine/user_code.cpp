@@ -77,7 +77,8 @@ Program* UserCode::defer(Source source, const Sampling& sampling, std::deque<Pro
   if (request_.command == Command::find && !source.value) source.value = default_value(source);
   nvcc::Question question{std::move(source), sampling.layout, sampling.generator, sampling.grid};
   const CppText text = nvcc::text_of(question);
-  if (!has_deferred() && !find_nvcc()) throw UsageError("{} needs nvcc, which was not found; {}", *reason, nvcc_remedy);
+  if (!has_deferred() && !find_nvcc())
+    throw UsageError("{} needs nvcc, which was not found; {}", *reason, nvcc_remedy);
   Program program;
   if (!nvcc::has_state(question)) program.draws = nvcc::input_draws(text);
   program.short_draws = program.draws.size();
@@ -92,6 +93,11 @@ void UserCode::compile(std::span<Entry> rows, bool shows_theory) {
       row.ran.compiler =
           fmt::format("the PTX of {}, as it stands", fmt::join(request_.ptx_files, " and "));
   }
+  if (!has_deferred() && !request_.nvcc.includes.empty())
+    throw UsageError(
+        "--include {}: no question was given that could call it; write one, as in --where 'f(u) > "
+        "1'",
+        printable(request_.nvcc.includes[0]));
   if (!has_deferred()) return;
   const Command command = request_.command;
   const bool counts = command == Command::count || command == Command::compare;

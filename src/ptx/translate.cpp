@@ -9,6 +9,20 @@ namespace {
 
 constexpr int deepest_recursion = 64, deepest_call = 256;
 
+// How deep a function is inlined into itself. One that calls itself in several places multiplies
+// at each level, and so gets fewer.
+int recursion_limit(const Function& function) {
+  constexpr i64 most_copies = 256;
+  const auto places = std::ranges::count_if(function.body, [&](const Instruction& each) {
+    return each.opcode() == "call" &&
+           std::ranges::count(each.operands, function.name, &Operand::name) != 0;
+  });
+  int levels = 1;
+  for (i64 copies = places; copies <= most_copies && levels < deepest_recursion; copies *= places)
+    ++levels;
+  return levels;
+}
+
 void refuse_cooperation(const Frame& at) {
   const std::string_view opcode = at.instruction->opcode();
   const auto refuse = [&](std::string_view kind, std::string_view remedy) {
@@ -124,9 +138,10 @@ class Inliner {
     int depth = 0, recursion = 0;
     for (const Frame* frame = &at_; frame != nullptr; frame = frame->caller, ++depth)
       recursion += &frame->function == &callee ? 1 : 0;
-    if (recursion == deepest_recursion || depth == deepest_call)
+    if (depth == deepest_call || (recursion != 0 && recursion == recursion_limit(callee))) {
       return fail(fmt::format("nests calls more than {} deep; write the recursion as a loop",
-                              deepest_recursion));
+                              depth == deepest_call ? depth : recursion));
+    }
 
     std::vector<Operand> shared = first == 1 ? at_.operand(0).items : std::vector<Operand>{};
     if (at_.instruction->operands.size() > first + 1)

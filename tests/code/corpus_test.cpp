@@ -48,6 +48,15 @@ TEST_CASE("structs, calls, recursion and pointers give a host's bits", "[corpus]
        "xorwow"});
 }
 
+TEST_CASE("unusual pointers and control flow give a host's bits", "[corpus]") {
+  if (!has_nvcc()) return;
+  check_against_host({{code_path("memory.cuh")},
+                      {"through_tables(curand(&state))", of_words("changed_copy(shifts_of(a), b)"),
+                       "from_the_ends(curand(&state))", "members_and_middles(curand(&state))",
+                       "large_array(curand(&state))", "into_a_loop(curand(&state))",
+                       "twice_recursive(curand(&state) % 8)", "wide_remainder(curand(&state))"}});
+}
+
 TEST_CASE("hashes, intrinsics, narrow types and roundings give a host's bits", "[corpus]") {
   if (!has_nvcc()) return;
   check_against_host(

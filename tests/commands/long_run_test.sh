@@ -122,6 +122,27 @@ done 2> >(grep -v Killed >&2)
 "$program" "${job[@]}" "${fields[@]}" --checkpoint saved >out 2>err
 cmp -s out whole || fail "the result differs after $kills kills"
 
+if command -v "${CUDACXX:-nvcc}" >/dev/null; then
+  echo "an interrupted walk resumes, with the normals that its streams had cached"
+  job=(count --grid 3x11 --backend cpu --jobs 2
+    --where 'int heads = 0; while (curand_uniform() < 0.5f) ++heads; heads + curand_normal() > 1')
+  job+=(--n "$("$program" "${job[@]}" --n 1e7 --format json | jq '.results[0].samples_per_second * 2 | floor')")
+  "$program" "${job[@]}" -q >whole
+  # It is stopped soon after its first save, which follows the compilation.
+  "$program" "${job[@]}" --checkpoint walked --format json >out 2>err &
+  pid=$!
+  until [[ -e walked ]] || ! kill -0 "$pid"; do sleep 0.01; done
+  sleep 0.7
+  signal TERM
+  wait "$pid" || true
+  pid=
+  jq -e .summary.partial out >/dev/null || echo "skipped: the walk ended before the signal"
+  "$program" "${job[@]}" -q --checkpoint walked >out 2>err
+  cmp -s out whole || fail "the resumed walk differs from a whole one"
+else
+  echo "skipped: a walk needs nvcc"
+fi
+
 if ! "$program" --n 1 --backend gpu >out 2>err; then
   echo "skipped: no GPU to begin a run on"
   exit 0

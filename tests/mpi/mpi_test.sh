@@ -60,6 +60,13 @@ same --layout torch --grid 7x256 --n 1000003 --calls 50 --where 'u < 1e-6f' -q
 same tally --n 20000003 --key 'w % 5000' --value 'w % 7' --format csv --fields key,count,sum,min,max
 same find --n 300000007 --where 'u < 1e-5f' --limit all --format csv
 same draw --n 3000001 --value 'w' -q
+if command -v "${CUDACXX:-nvcc}" >/dev/null; then
+  walk='int heads = 0; while (curand_uniform() < 0.5f) ++heads; heads + z > 3'
+  same --gen xorwow --n 5,20000003 --grid 3x11 --where "$walk" -q
+  same find --n 3000017 --grid 3x11 --where "$walk + 12" --limit all --format csv
+else
+  echo "skipped: a walk needs nvcc"
+fi
 ends 0 '3 x 2 threads' rngcount-mpi --n 1000 --backend cpu --jobs 2
 
 echo "errors"

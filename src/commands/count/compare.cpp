@@ -52,8 +52,8 @@ class Comparison {
         rows_(rows),
         table_(request, rows, true),
         judge_(rows, table_.totals),
-        writer_(request.output, name(request.command), judged_row(rows[0], {}, {}).names(), "count",
-                text_fields()),
+        writer_(request.output, name(request.command),
+                judged_row(rows[0], {.ran = rows[0].ran}, {}).names(), "count", text_fields()),
         is_table_(request.output.format == Format::text && !request.output.quiet) {}
 
   // The rows before `end` are final. A table waits for all, to group them and to line them up.

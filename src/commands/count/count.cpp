@@ -63,7 +63,8 @@ class CountReport {
       : request_(request),
         rows_(rows),
         table_(request, rows),
-        writer_(request.output, name(request.command), row_of(rows[0], {}).names(), "count",
+        writer_(request.output, name(request.command),
+                row_of(rows[0], {.ran = rows[0].ran}).names(), "count",
                 table_.columns(
                     {"count", "expected", "p_value", "rate_low", "rate_high", "run_seconds"})) {}
 
