@@ -31,7 +31,8 @@ Term product(Frame& at, ScalarType& type) {
   return a * b;
 }
 
-// Adds or subtracts, with a carry in and out where the instruction has them.
+// Adds or subtracts, with a carry in and out where the instruction has them. After a subtraction
+// the flag is set if nothing was borrowed, and nvcc's own 128-bit division reads it with `addc`.
 void write_sum(Frame& at, Term a, Term b, ScalarType type) {
   Builder& builder = at.builder;
   const bool subtracts = at.instruction->opcode().starts_with("sub");
@@ -41,15 +42,16 @@ void write_sum(Frame& at, Term a, Term b, ScalarType type) {
     return at.write(apply(Op::max, apply(Op::min, exact, INT32_MAX), INT32_MIN), type);
   }
   const bool takes_carry = at.instruction->opcode().ends_with('c');
-  const Term partial = apply(op, a, b);
-  Term sum = takes_carry ? apply(op, partial, builder.value_of(at.carry)) : partial;
+  const Term partial = apply(op, a, b), flag = builder.value_of(at.carry);
+  Term sum = takes_carry ? apply(op, partial, subtracts ? !flag : flag) : partial;
   if (type.width >= 32 && at.has("cc")) {
     const auto wraps = [&](Term before, Term after) {
       return apply(subtracts ? Op::less : Op::greater, before.to(integer_type(type.width, false)),
                    after);
     };
     sum = builder.keep(sum);
-    builder.assign(at.carry, wraps(a, partial) || wraps(partial, sum));
+    const Term wrapped = wraps(a, partial) || wraps(partial, sum);
+    builder.assign(at.carry, subtracts ? !wrapped : wrapped);
   }
   at.write(sum, type);
 }

@@ -54,7 +54,8 @@ TEST_CASE("unusual pointers and control flow give a host's bits", "[corpus]") {
                       {"through_tables(curand(&state))", of_words("changed_copy(shifts_of(a), b)"),
                        "from_the_ends(curand(&state))", "members_and_middles(curand(&state))",
                        "large_array(curand(&state))", "into_a_loop(curand(&state))",
-                       "twice_recursive(curand(&state) % 8)", "wide_remainder(curand(&state))"}});
+                       "twice_recursive(curand(&state) % 8)", "wide_remainder(curand(&state))",
+                       of_words("wide_quotient(a, b)")}});
 }
 
 TEST_CASE("hashes, intrinsics, narrow types and roundings give a host's bits", "[corpus]") {

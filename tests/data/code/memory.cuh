@@ -68,6 +68,11 @@ __device__ __noinline__ int twice_recursive(int n) {
   return n < 2 ? n : (2 * twice_recursive(n - 1) + twice_recursive(n - 2)) % 5 + 1;
 }
 
+__device__ inline double wide_quotient(unsigned a, unsigned b) {
+  const __int128 x = static_cast<__int128>(static_cast<int>(a)) * (1ull << 63 | b) * b;
+  return static_cast<double>(x / (static_cast<__int128>(b) << a % 60 | 1));
+}
+
 __device__ inline unsigned wide_remainder(unsigned w) {
   return (static_cast<unsigned __int128>(w) << 80 | w) % (0x123456789abcdull + w);
 }
