@@ -7,9 +7,8 @@ namespace {
 
 using enum Statement::Kind;
 
-// These keep a graph quick to make and to compile. Work is counted in statements.
+// These keep a graph quick to make and to compile.
 constexpr std::size_t most_nodes = 120'000, most_cells = 4096, longest_guard = 1100;
-constexpr u64 most_work = 2'000'000;
 
 // A loop that is cut gets one pass if it draws, since each more would add sides to every box of a
 // proof.
@@ -152,7 +151,7 @@ NodeId Executor::next_word(std::optional<Interval> values) {
 }
 
 void Executor::check_size() const {
-  if (nodes.graph.nodes().size() <= most_nodes && work_ <= most_work &&
+  if (nodes.graph.nodes().size() <= most_nodes && work_ <= options_.most_work &&
       (words <= max_words || options_.any_pass))
     return;
   // The loop with the most passes is to blame, unless it is cut already.
@@ -166,7 +165,8 @@ void Executor::check_size() const {
 
 void Executor::run_block(u32 number, Path path) {
   const Block& block = routine_.blocks[number];
-  work_ += 1 + path.values.size() / 256 + (path.guard.size() > longest_guard ? most_work : 0);
+  work_ +=
+      1 + path.values.size() / 256 + (path.guard.size() > longest_guard ? options_.most_work : 0);
   for (const Statement& statement : block.statements) {
     if (!run_statement(statement, path)) return;
     ++work_;
@@ -230,7 +230,7 @@ NodeId Executor::word_at(NodeId position, std::map<NodeId, NodeId>& known) {
     node = nodes.graph[nodes.uncast(node.args[0])];
   }
   if (node.op != Op::select || known.size() > most_cells) {
-    work_ += most_work;
+    work_ += options_.most_work;
     return nodes.constant(0U);
   }
   const NodeId if_true = word_at(nodes.with(Op::add, node.args[1], added), known);

@@ -29,6 +29,8 @@ class Executor {
     // cached.
     std::set<u32> cut;
     bool any_pass = false;
+
+    u64 most_work = 2'000'000;  // in statements
   };
 
   // The routine and its live registers must outlive the executor.

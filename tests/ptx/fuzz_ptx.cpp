@@ -47,7 +47,7 @@ extern "C" int LLVMFuzzerTestOneInput(const u8* data, std::size_t size) try {
     ptx::digest_of(routine);
     ptx::may_cache_normals(routine);
     if (std::ranges::count(routine.graph.nodes(), Op::draw, &Node::op) == 0) ptx::walk_of(routine);
-    execute(routine, {{0, UINT32_MAX}, size % 4 >= 2, {}, size % 3 == 0});
+    execute(routine, {{0, UINT32_MAX}, size % 4 >= 2, {}, size % 3 == 0, 20'000});
   }
   return 0;
 } catch (const UsageError&) {
