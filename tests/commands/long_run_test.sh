@@ -128,15 +128,12 @@ if command -v "${CUDACXX:-nvcc}" >/dev/null; then
     --where 'int heads = 0; while (curand_uniform() < 0.5f) ++heads; heads + curand_normal() > 1')
   job+=(--n "$("$program" "${job[@]}" --n 1e7 --format json | jq '.results[0].samples_per_second * 2 | floor')")
   "$program" "${job[@]}" -q >whole
-  # It is stopped soon after its first save, which follows the compilation.
-  "$program" "${job[@]}" --checkpoint walked --format json >out 2>err &
-  pid=$!
-  until [[ -e walked ]] || ! kill -0 "$pid"; do sleep 0.01; done
-  sleep 0.7
-  signal TERM
-  wait "$pid" || true
-  pid=
-  jq -e .summary.partial out >/dev/null || echo "skipped: the walk ended before the signal"
+  # Each try waits longer, until one gets past the compilers.
+  for tenths in {10..200..5}; do
+    timeout -s TERM "${tenths}e-1" "$program" "${job[@]}" --checkpoint walked >out 2>err || true
+    grep -qs '"done":"[1-9]' walked && break
+  done
+  grep -q partial out || echo "skipped: the walk ended before the signal"
   "$program" "${job[@]}" -q --checkpoint walked >out 2>err
   cmp -s out whole || fail "the resumed walk differs from a whole one"
 else

@@ -155,10 +155,10 @@ __device__ inline unsigned assembled(unsigned a, unsigned b) {
   asm("bfe.u32 %0, %1, 5, 9;" : "=r"(field) : "r"(a));
   asm("lop3.b32 %0, %1, %2, %3, 0xe8;" : "=r"(mixed) : "r"(a), "r"(b), "r"(field));
   asm("add.cc.u32 %0, %2, %3;\n\taddc.u32 %1, %4, 0;"
-      : "=&r"(low), "=r"(high)
+      : "=r"(low), "=r"(high)
       : "r"(a), "r"(b), "r"(mixed));
   asm("{ .reg .pred p; setp.lt.u32 p, %1, %2; mov.u32 %0, %2; @p mov.u32 %0, %1; }"
-      : "=&r"(least)
+      : "=r"(least)
       : "r"(low), "r"(high));
   return least;
 #else
