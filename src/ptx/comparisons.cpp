@@ -2,6 +2,7 @@
 #include <cfloat>
 
 #include "ptx/frame.hpp"
+#include "support/ascii.hpp"
 
 namespace rngcount::ptx {
 namespace {
@@ -14,9 +15,30 @@ Term operand_of(Frame& at, std::size_t k, ScalarType type, u32 lane = 0) {
                                                                          : value;
 }
 
+// For sm_100 and later, nvcc turns `a - b < 0` into `a < b` if nothing else reads the difference.
+// A caller that does read it may fuse a product into it.
+bool may_stand_for_difference(const Frame& at) {
+  const std::string_view target = at.builder.module.target;
+  if (at.builder.bindings.fusing != Fusing::open_in_source ||
+      std::ranges::count_if(target, is_digit) < 3)
+    return false;
+  return std::ranges::any_of(at.function.body, [&](const Instruction& each) {
+    const auto defines = [&](const Operand& operand) {
+      return operand.kind == Operand::Kind::variable && operand.number == each.operands[0].number;
+    };
+    return (each.opcode() == "mul" || each.opcode() == "neg") && !each.operands.empty() &&
+           (defines(at.operand(1)) || defines(at.operand(2)));
+  });
+}
+
 Term compared(Frame& at, ScalarType type, u32 lane) {
   if (type.kind == ScalarType::Kind::predicate) at.refuse_unknown();
-  const Term a = operand_of(at, 1, type, lane), b = operand_of(at, 2, type, lane);
+  Term a = operand_of(at, 1, type, lane), b = operand_of(at, 2, type, lane);
+  if (type.is_float() && type.width >= 32 && type.lanes == 1 && may_stand_for_difference(at)) {
+    const Term are_finite = apply(Op::isfinite, a) && apply(Op::isfinite, b);
+    a = select(are_finite, a - b, a);
+    b = select(are_finite, b.like(0), b);
+  }
   if (type.is_float()) {
     // Those that hold for a NaN are the opposites of those that do not.
     if (at.has("ne") || at.has("equ")) return at.has("ne") ? a < b || a > b : !(a < b || a > b);

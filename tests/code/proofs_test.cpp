@@ -58,6 +58,21 @@ TEST_CASE("what a real kernel hits passes for no proof under nvcc", "[proofs]") 
   CHECK(run(exact + "--value '1 / (u*u*0.3f - 0.3f*0.1f)'").status == 1);
 }
 
+TEST_CASE("a difference that nvcc folds into a comparison stays open", "[proofs]") {
+  if (!has_nvcc()) return;
+  const Outcome outcome =
+      run_json("exact --gen mrg32k3a --nvcc-flags -arch=sm_100" +
+               each_as("--where", {"isnan(sqrt(1.0 - d))", "isnan(sqrt(1.0 - __dmul_rn(d, 0.5)))",
+                                   "u * 3.0f > 3.0f"}));
+  if (outcome.err.find("compute_100") != std::string::npos) {
+    fmt::print("SKIPPED: this nvcc does not know sm_100\n");
+    return;
+  }
+  check_no_proof(outcome.rows.at(0), 1);
+  CHECK(outcome.rows.at(1)["verdict"] == "never");
+  CHECK(outcome.rows.at(2)["verdict"] == "never");
+}
+
 TEST_CASE("an intrinsic or inline PTX pins a product", "[proofs]") {
   if (!has_nvcc()) return;
   const auto residue = [](std::string_view product) {
