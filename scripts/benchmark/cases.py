@@ -247,6 +247,8 @@ GROUPS: dict[str, Callable[[], Iterator[Case]]] = {
         auto,
         cpu,
         cpu_wide,
+        code,
+        cpu_code,
         scaling,
     )
 }

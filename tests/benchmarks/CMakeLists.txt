@@ -35,6 +35,7 @@ target_link_libraries(peer_gpu PRIVATE CUDA::curand)
 target_compile_options(peer_gpu PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
 
 target_sources(peer_cpu PRIVATE cpu_code.cpp cpu_curand.cpp)
+set_property(SOURCE cpu_code.cpp PROPERTY COMPILE_OPTIONS -Wno-unknown-pragmas)
 target_link_libraries(peer_cpu PRIVATE CUDA::curand)
 target_compile_definitions(peer_cpu PRIVATE RNGCOUNT_PEER_CURAND)
 

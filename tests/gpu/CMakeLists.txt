@@ -1,6 +1,6 @@
 rngcount_test(gpu SOURCES backend_test.cpp USES rngcount_run rngcount_backend_checks)
 if(RNGCOUNT_HAS_CUDA)
-  rngcount_test(nvrtc SOURCES nvrtc_test.cpp USES rngcount_gpu rngcount_lang rngcount_library)
+  rngcount_test(nvrtc SOURCES nvrtc_test.cpp USES rngcount_gpu rngcount_nvcc)
 
   # The program, with a made-up set of GPUs in place of the runtime's.
   add_executable(mock_gpus ${PROJECT_SOURCE_DIR}/src/main.cpp mock_runtime.cpp)

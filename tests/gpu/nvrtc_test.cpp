@@ -8,6 +8,8 @@
 #include "gpu/program_source.hpp"
 #include "gpu/survey.hpp"
 #include "lang/compile.hpp"
+#include "nvcc/front_end.hpp"
+#include "toolchain/compilers.hpp"
 
 namespace rngcount::test {
 namespace {
@@ -79,6 +81,34 @@ TEST_CASE("the reference kernel compiles against cuRAND's headers, or is refused
   const std::string source = gpu::source_of(job, {}).text;
   CHECK_THAT(source, mentions("curand_uniform_double(state)"));
   CHECK(is_machine_code(gpu::compile_module(source, 80)));
+}
+
+TEST_CASE("the walk of each generator compiles, with every kind of output") {
+  REQUIRE(find_nvcc());
+  const std::string loop =
+      "auto copy = state; float x[4] = {}; while (curand_uniform(&state) > 0.5f) x[curand(&copy) % "
+      "4] += __expf(z); ";
+  std::vector<nvcc::Question> questions;
+  for (const Generator generator : curand_generators())
+    questions.push_back(
+        {{.where = loop + "x[i % 4] > 1", .key = "w % 9", .value = "x[1] * 2"}, {}, generator});
+  const nvcc::FrontEnd front_end({.flags = "--use_fast_math"}, questions, {});
+  for (std::size_t k = 0; k < questions.size(); ++k) {
+    Program program = front_end.program(k);
+    const NodeId where = *program.where, value = program.graph.cast(*program.value, Type::f64);
+    const Outputs outputs{
+        {where}, {value}, {{where, *program.key, value}}, {{where, value}}, value};
+    Evaluation evaluation = lower(formula_of(program, outputs), questions[k].generator);
+    evaluation.walk = program.compiled->walk.value();
+    const Job job{questions[k].generator,
+                  {},
+                  {.streams = 12288},
+                  evaluation,
+                  k == 0 ? Kernel::reference : Kernel::fast};
+    CHECK(is_machine_code(gpu::compile_module(
+        gpu::source_of(job, {.architecture = 90, .shared_memory = 227 << 10}).text,
+        k == 1 ? 75 : 90)));
+  }
 }
 
 TEST_CASE("a card newer than the compiler gets PTX") {
