@@ -79,6 +79,8 @@ void check_words(const Arguments& arguments, const Request& request) {
           "needs no expression");
   exclude(arguments, "--words", {"--subsequence", "--offset", "--init"},
           "finds the position itself");
+  exclude(arguments, "--words", {"--element", "--n", "--grid", "--blocks", "--threads"},
+          "serves one thread");
   exclude(arguments, "--words", {"--backend", "--kernel", "--device", "--jobs"}, "runs no search");
   require(only(request.generators, invertible_generator),
           fmt::format("--words inverts {} only; for another generator, use --where",
@@ -122,6 +124,9 @@ void check_conflicts(const Arguments& arguments, const Request& request) {
     require(request.sizes.empty(),
             "--n asks how likely --where is to hold in a run, and none is given; add --where");
   }
+  require(request.command != Command::force || request.sizes.empty() ||
+              request.element < request.sizes[0],
+          "--element counts from 0, so it must be less than --n; raise --n");
   require(!request.probability || request.wheres.size() == 1,
           "--probability is the chance of one event; give --where once");
   require(request.command != Command::tally || request.key || request.value,

@@ -13,7 +13,7 @@ constexpr CommandSet sweeps = {count, compare, tally, integrate};
 constexpr CommandSet computing = all - merge - devices;
 constexpr CommandSet with_expression = computing - sample;
 constexpr CommandSet seeded = computing - exact;
-constexpr CommandSet with_grid = seeded - force;
+constexpr CommandSet with_grid = seeded;
 constexpr CommandSet resumable = {count, compare, tally};
 
 template <class Enum>
@@ -51,6 +51,7 @@ std::vector<OptionSpec> option_table() {
     {question, "--value", "EXPR", {tally}, none, "The value to sum, average and bound."},
     {question, "--limit", "K", {find}, none, "Stop after K hits (default 10), or give all.",
      {"all"}},
+    {question, "--element", "K", {force}, none, "The sample that is to hit, from 0 (default 0)."},
     {question, "--words", "A,B,...", {force}, none,
      "Instead of a seed, invert the generator to find where these 1 to 4 words come next."},
     {question, "--weights", "FILE", {sample}, none,
@@ -77,6 +78,8 @@ std::vector<OptionSpec> option_table() {
     {samples, "--n", "N", {count, compare, find, tally}, sweeps, "Samples (default 1e9)."},
     {samples, "--n", "N", {draw}, none, "Values (default 10; with --format raw, no end)."},
     {samples, "--n", "N", {exact}, none, "Also give the chance of at least one hit in N samples."},
+    {samples, "--n", "N", {force}, none,
+     "The size of the array, where the layout depends on it (default: up to --element)."},
     {samples, "--n", "N", {sample}, none, "Indices to draw (default 1e6)."},
     {samples, "--n", "N", {integrate}, sweeps, "Simpson panels or random points (default 1e6)."},
     {samples, "--gen", "GENERATOR", computing - compare, sweeps - compare + exact,

@@ -165,6 +165,7 @@ Request read_request(const Arguments& arguments) {
     request.limit =
         limit->is("all") ? std::nullopt : whole_of(arguments, "--limit", {1, max_samples});
   }
+  request.element = whole_of(arguments, "--element", {0, max_samples - 1}).value_or(0);
   request.words = wholes_of<u32>(arguments, "--words", {0, 0xFFFFFFFF}, max_words);
   request.weights = text_of(arguments, "--weights").value_or("");
   request.list = arguments.has("--list");

@@ -2,6 +2,7 @@
 
 #include "commands/commands.hpp"
 #include "commands/output.hpp"
+#include "library/lower.hpp"
 #include "rng/philox_inverse.hpp"
 
 namespace rngcount {
@@ -10,15 +11,19 @@ namespace {
 constexpr u64 seeds_before_proof = 1 << 18;
 constexpr double longest_search_seconds = 60;
 
-std::string line_for(const Sampling& sampling) {
-  if (sampling.init) {
-    const auto [seed, subsequence, offset] = sampling.streams().start_of(0);
-    return curand_init_line(seed, subsequence, offset);
-  }
-  return library_of(sampling.layout).replay(sampling, 0, 0);
+// In a kernel, the line starts the thread that draws the element.
+std::string line_for(const Sampling& sampling, u64 element) {
+  const Library& library = library_of(sampling.layout);
+  if (!library.function.empty()) return library.replay(sampling, 0, element);
+  const Start start = sampling.streams().start_of(sampling.lattice().place(element).stream);
+  return curand_init_line(start.seed, start.subsequence, start.offset);
 }
 
-Row answer_row(const RowSpec& spec) {
+std::string sample_name(u64 element) {
+  return element == 0 ? "the first sample" : "sample " + grouped(element);
+}
+
+Row answer_row(const RowSpec& spec, u64 element = 0) {
   const Sampling& sampling = spec.sampling;
   Row row;
   row.add("gen", name(sampling.generator))
@@ -27,7 +32,11 @@ Row answer_row(const RowSpec& spec) {
       .add("subsequence", Decimal{sampling.subsequence})
       .add("offset", Decimal{sampling.offset});
   add_parameters(row, spec);
-  return row.add("line", line_for(sampling)).add("where", spec.where);
+  if (sampling.init) row.add("init", sampling.init->text);
+  return row.add("line", line_for(sampling, element))
+      .add("where", spec.where)
+      .add("element", element)
+      .add("grid", element == 0 ? Cell() : Cell(sampling.grid.text()));
 }
 
 Exit say_no(Writer& writer, const std::string& why) {
@@ -42,7 +51,8 @@ bool place_witness(Session& session, Entry& entry, std::span<const u32> words) {
   const Request& request = session.request;
   Sampling sampling = entry.spec.sampling;
   const bool is_free = sampling.generator == invertible_generator && sampling.layout == Layout{} &&
-                       !request.subsequence && !request.offset && !request.init;
+                       !request.subsequence && !request.offset && !request.init &&
+                       request.element == 0;
   if (!is_free || words.empty() || words.size() > 4) return false;
   while (!find_words(sampling.seed, words)) ++sampling.seed;
   const Place at = *find_words(sampling.seed, words);
@@ -62,11 +72,11 @@ Exit say_placed(Writer& writer, bool is_quiet, const RowSpec& spec, const theory
       one_in(proof.high), fmt::join(proof.witness, ","));
   if (writer.prose()) {
     print_line("after this line, {} holds for the first sample (verified)\n\n  {}\n",
-               question_text(*spec.where, spec), line_for(spec.sampling));
+               question_text(*spec.where, spec), line_for(spec.sampling, 0));
     print_detail("method", why);
   } else {
     // A bare seed would miss without its subsequence and offset.
-    if (is_quiet) print_line("{}", line_for(spec.sampling));
+    if (is_quiet) print_line("{}", line_for(spec.sampling, 0));
     if (!is_quiet) writer.write(answer_row(spec));
     warn(why + "; the seed needs its subsequence and offset");
   }
@@ -93,7 +103,7 @@ Exit force_words(Session& session) {
   sampling.offset = at->turn;
   if (writer.prose()) {
     print_line("after this line, curand(&state) of a {} state gives {} (verified)\n\n  {}",
-               invertible_title, listed, line_for(sampling));
+               invertible_title, listed, line_for(sampling, 0));
   } else {
     writer.write(answer_row(spec));
   }
@@ -106,44 +116,49 @@ Exit force_words(Session& session) {
 Exit force(Session& session) {
   const Request& request = session.request;
   if (!request.words.empty()) return force_words(session);
-  Entry entry =
-      session.sweep({.n = 1, .where = SweepOptions::Where::first_edge, .draws_a_run = false})[0];
+  const u64 element = request.element;
+  Entry entry = session.sweep(
+      {.n = element + 1, .where = SweepOptions::Where::first_edge, .draws_a_run = false})[0];
   RowSpec& spec = entry.spec;
-  const Sampling from = spec.sampling, seeds = first_samples_by_seed(from);
+  const Sampling from = spec.sampling;
+  const Place place = from.lattice().place(element);
+  const StepPlan step(*entry.plan.program, from.generator);
+  const SamplesBySeed search = samples_by_seed(from, element, step.words, step.turns);
   Writer writer(request.output, "force", answer_row(spec).names(), "seed", {});
 
   Program program = with_leaves(
       *entry.plan.program, [&](Graph& graph, const Node& leaf) -> std::optional<NodeId> {
         if (leaf.op == Op::draw) return std::nullopt;
-        return graph.constant(
-            static_cast<i64>(leaf.op == Op::thread ? from.lattice().place(0).stream : 0));
+        return graph.constant(static_cast<i64>(leaf.op == Op::thread ? place.stream : element));
       });
   program.value = program.graph.constant(0);
   theory::Analysis analysis = theory::analyse(program, from.generator);
   engine::Run run =
       engine::prepare(session, entry, program, {.listing = {{*program.where, *program.value}}},
-                      seeds, {.hits = 1, .analysis = &analysis});
+                      search.sampling, {.hits = 1, .analysis = &analysis});
   run.progress.total = 0;
   std::optional<u64> found;
   u64 searched = 0;
   const auto search_to = [&](u64 end) {
     try {
-      searched = run.first(1, engine::indices_between(searched, end),
-                           [&](const Hit& hit) { found = hit.index; });
+      const RangeSet indices = engine::indices_between(search.first + searched, search.first + end);
+      searched = run.first(1, indices, [&](const Hit& hit) { found = hit.index - search.first; }) -
+                 search.first;
     } catch (const FaultError& error) {
-      throw FaultError(fmt::format("with seed {}", from.seed + error.index), error.index,
-                       error.fault);
+      throw FaultError(fmt::format("with seed {}", from.seed + (error.index - search.first)),
+                       error.index, error.fault);
     }
   };
   // A proof can take seconds, so the first seeds get their chance before it.
-  search_to(std::min(seeds.n, seeds_before_proof));
+  search_to(std::min(search.seeds, seeds_before_proof));
   const std::string question = question_text(*spec.where, spec);
   if (!found) {
     engine::complete(session, entry, analysis, *entry.plan.side, {});
     const u64 effort = request.effort.value_or(theory::default_effort / 20);
     const theory::Proof proof = analysis.prove({effort});
     if (proof.verdict == theory::Verdict::never)
-      return say_no(writer, question + " never holds for the first sample, whatever the seed");
+      return say_no(writer, fmt::format("{} never holds for {}, whatever the seed", question,
+                                        sample_name(element)));
     const std::optional<stats::Probability> chance = analysis.theory.chance();
     const Program pinned = theory::as_compiled(program);
     if (analysis.outcomes && chance
@@ -162,7 +177,7 @@ Exit force(Session& session) {
       warn(fmt::format("the chance is at most {}, so this search may take {} or more",
                        one_in(proof.high), duration_text(seconds)));
     }
-    if (searched < seeds.n) search_to(seeds.n);
+    if (searched < search.seeds) search_to(search.seeds);
   }
   if (!found && interrupted()) {
     say_no(writer, fmt::format("interrupted: no seed so far will do; go on with --seed {}",
@@ -175,21 +190,27 @@ Exit force(Session& session) {
 
   spec.sampling.seed += *found;
   const Program& original = *entry.plan.program;
+  session.inits.shared_draws(spec.sampling, original.draws);  // which checks this seed's starts
   if (engine::value_at(session.machine, *entry.plan.side, original, spec.sampling, *original.where,
-                       0)
+                       element)
           .bits == 0) {
     throw Failure("seed {} was found, but does not hold when run alone; please report a bug",
                   spec.sampling.seed);
   }
   if (const auto seed = spec.sampling.degenerate_seed()) warn(degeneracy_of(*seed));
   if (writer.prose()) {
-    print_line("seed {} makes {} hold for the first sample (verified)\n\n  {}\n",
-               spec.sampling.seed, question, line_for(spec.sampling));
+    print_line("seed {} makes {} hold for {} (verified)\n\n  {}\n", spec.sampling.seed, question,
+               sample_name(element), line_for(spec.sampling, element));
+    if (element != 0 && library_of(from.layout).function.empty()) {
+      print_detail("thread",
+                   fmt::format("{} of grid {}, which draws {} before it", grouped(place.stream),
+                               from.grid.text(), quantity(place.turn, "sample")));
+    }
     print_detail("stream", fmt::format("{}, the smallest such seed from {} up",
                                        name(from.generator), from.seed));
     print_provenance(entry.ran, run.progress.done, "seeds");
   } else {
-    writer.write(answer_row(spec));
+    writer.write(answer_row(spec, element));
   }
   Row summary;
   add_provenance(summary.add("found", true), entry.ran, run.progress.done);

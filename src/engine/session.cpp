@@ -132,7 +132,9 @@ Sampling Session::sampling_for(SamplingOptions options, bool draws_a_run) {
           "a checkpoint must not depend on this machine's GPU; give --layout {} its --grid",
           library.name);
     }
-    options.grid = draws_a_run ? machine.full_grid() : full_grid(1, 256);
+    // Only the first element of a small array is the same on every grid.
+    const bool grid_matters = draws_a_run || (request.command == Command::force && options.n > 1);
+    options.grid = grid_matters ? machine.full_grid() : full_grid(1, 256);
   }
   if (request.init) options.init = inits.compiled(*request.init, options.grid.value_or(Grid{}));
   return resolve(options);

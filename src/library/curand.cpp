@@ -21,18 +21,21 @@ Library seed_plus_id_library() {
           }};
 }
 
-Sampling first_samples_by_seed(const Sampling& from) {
-  const Place first = from.lattice().place(0);
-  const u64 seeds = std::min(~from.seed, max_samples - 1) + 1;
-  return {from.generator,
-          *named<Layout>("seed-plus-id"),
-          from.seed,
-          from.streams().start_without_rule(first.stream).subsequence,
-          from.streams().offset + first.turn,
-          {divide_up(seeds, 64), 64},
-          seeds,
-          1,
-          from.init};
+SamplesBySeed samples_by_seed(const Sampling& from, u64 index, u64 step_words, u64 step_turns) {
+  const Place place = from.lattice().place(index);
+  const Start start = from.streams().start_without_rule(place.stream);
+  const u64 turn = place.turn % step_turns;
+  const u64 seeds = std::min(~from.seed, max_samples / (2 * turn + 1) - 1) + 1;
+  const Grid grid{divide_up(seeds, 64), 64};
+  Sampling sampling{from.generator,
+                    *named<Layout>("seed-plus-id"),
+                    start.seed,
+                    start.subsequence,
+                    start.offset + place.turn / step_turns * step_words,
+                    grid,
+                    turn * grid.size() + seeds};
+  sampling.init = from.init;
+  return {sampling, turn * grid.size(), seeds};
 }
 
 Library curand_host_library() {

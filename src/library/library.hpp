@@ -68,8 +68,13 @@ Library torch_library();
 // What the array libraries share: cuRAND's uniform, with 1 turned into 0.
 Library array_library();
 
-// The streams whose one sample each is the first of `from`, under each seed from its own up.
-Sampling first_samples_by_seed(const Sampling& from);
+// Streams of which each stands for one seed, from that of `from` up, and starts at the step that
+// holds one sample of `from`. Under seed `from.seed + k`, that sample has the index `first + k`.
+struct SamplesBySeed {
+  Sampling sampling;
+  u64 first = 0, seeds = 0;
+};
+SamplesBySeed samples_by_seed(const Sampling& from, u64 index, u64 step_words, u64 step_turns);
 
 // The grid of a library that fills the GPU with blocks of 256 threads.
 inline Grid full_grid(u64 multiprocessors, u64 threads_on_each) {

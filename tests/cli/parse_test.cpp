@@ -231,7 +231,8 @@ TEST_CASE("values outside their limits are refused") {
 TEST_CASE("no option is ignored") {
   check_refusals({{"draw --where u", "draw does not take --where"},
                   {"exact --seed 1", "exact does not take"},
-                  {"force --n 1", "force does not take"},
+                  {"force --calls 1", "force does not take"},
+                  {"force --n 5 --element 5", "less than --n"},
                   {"find --checkpoint f", "count, compare and tally"},
                   {"devices --jobs 1", "devices does not take"},
                   {"draw --gen all", "one value of --gen"},

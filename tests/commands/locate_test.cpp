@@ -275,6 +275,37 @@ TEST_CASE("force finds the smallest seed whose first sample hits") {
   CHECK(run("--n 1 --seed " + words_of(run("force" + host).out).at(0) + host).out == "1\n");
 }
 
+TEST_CASE("force --element finds the first seed of a sweep that has a hit there") {
+  const std::string cases[] = {
+      "--gen xorwow --grid 3x5 --offset 2 --subsequence 9 --where 'u < 0.02f'",
+      "--gen xorwow --grid 1x7 --where 'd < 0.05 && t == i % 7'",
+      "--gen mrg32k3a --grid 2x3 --where 'z > 2'",
+      "--grid 2x3 --where 'z > 1 && u < 0.2f'",
+      "--layout seed-plus-id --grid 4x4 --where 'u < 0.02f'",
+      "--gen xorwow --grid 4x4 --init 'seed * 3 + blockIdx.x, threadIdx.x, t' --where 'z > 2'",
+      "--layout curand-host --offset 6 --where 'u < 0.02f'",
+      "--layout torch --grid 1x256 --where 'u < 0.02f'"};
+  for (const std::string& backend : backends()) {
+    for (const std::string& options : cases) {
+      for (const u64 element : {0, 7, 19, 1030}) {
+        const std::string line = fmt::format("{} --backend {}", options, backend);
+        CAPTURE(line, element);
+        const u64 seed = run_json(fmt::format("force --seed 3 --element {} {}", element, line))
+                             .row()
+                             .whole("seed");
+        // The last option is --where, so this adds to its expression.
+        const std::string there = fmt::format(
+            "{} && i == {}' --backend {}", options.substr(0, options.size() - 1), element, backend);
+        std::vector<std::string> expected(seed - 3, "0");
+        expected.emplace_back("1");
+        CHECK(
+            words_of(run(fmt::format("-q --seed 3..{} --n {} {}", seed, element + 1, there)).out) ==
+            expected);
+      }
+    }
+  }
+}
+
 TEST_CASE("force says no when no seed will do") {
   for (const std::string where : {"u == 0", "z > 7", "i == 5", "w % 4 * 2 == 1"}) {
     const Outcome outcome = run("force --backend cpu --where '" + where + "'");
