@@ -64,7 +64,6 @@ Library numba_library() {
   library.order = [](const Sampling& s) {
     return fmt::format(", grid {}, as Numba draws", s.grid.text());
   };
-  library.replay = [](const Sampling& s, u64, u64) { return resume(s, s.streams().start_of(0)); };
   library.resume = resume;
   return library;
 }
