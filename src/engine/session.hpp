@@ -7,7 +7,7 @@
 
 #include "checkpoint/entry.hpp"
 #include "engine/init_cache.hpp"
-#include "engine/request.hpp"
+#include "engine/user_code.hpp"
 #include "library/programs.hpp"
 
 namespace rngcount {
@@ -58,7 +58,9 @@ class Session {
   std::vector<SamplingOptions> streams_for(const Library& library) const;
   void add_stream(std::vector<Entry>& rows, const SweepOptions& options, SamplingOptions stream,
                   std::span<const Entry> questions);
-  std::vector<Entry> questions_for(const SweepOptions& options, Layout layout, Generator generator);
+  std::vector<Entry> questions_for(const SweepOptions& options, const Sampling& sampling);
+  Source source_of(RowSpec spec);
+  void note_use(const Program& program);
   Sampling sampling_for(SamplingOptions options, bool draws_a_run);
   void add_blocks(std::vector<Entry>& rows, std::span<const Sampling> samplings,
                   std::span<const Entry> questions);
@@ -66,6 +68,7 @@ class Session {
 
   std::vector<std::shared_ptr<const Table>> tables_;
   u32 tables_checksum_ = 0;
+  engine::UserCode code_;
   std::deque<Program> programs_;
   std::set<std::string> unused_;
   std::vector<std::string> left_out_;  // the reasons
