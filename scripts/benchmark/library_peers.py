@@ -21,7 +21,7 @@ SKIPPED = 77
 @dataclass(frozen=True)
 class Variant:
     shape: str
-    options: list[str]  # those with which rngcount draws the same samples
+    options: list[str]  # those with which rngcount counts the same event in the same samples
     prepare: Callable[[], Callable[[], int]]  # sets up what is not timed, and gives the count
 
 
@@ -40,7 +40,7 @@ def require(holds: bool) -> None:
 
 
 def triton_variants(_side: str, n: int) -> Iterator[Variant]:
-    """`tl.rand == 0`. Offsets of 32 bits are faster than wider ones, so n is at most 2^32."""
+    """`tl.rand < 1e-7`. Offsets of 32 bits are faster than wider ones, so n is at most 2^32."""
     global tl  # Triton looks a kernel's names up among the globals.
     torch, triton, tl = module("torch"), module("triton"), module("triton.language")
     require(torch.cuda.is_available())
@@ -52,7 +52,7 @@ def triton_variants(_side: str, n: int) -> Iterator[Variant]:
         at = (tl.program_id(0) * block + tl.arange(0, block)).to(tl.uint32)
         stride = (tl.num_programs(0) * block).to(tl.uint32)
         for _ in range(steps):
-            hits += (tl.rand(seed, at) == 0).to(tl.int32)
+            hits += (tl.rand(seed, at) < 1e-7).to(tl.int32)
             at += stride
         tl.atomic_add(total, tl.sum(hits))
 
@@ -67,9 +67,10 @@ def triton_variants(_side: str, n: int) -> Iterator[Variant]:
 
         return count
 
+    where = ["--where", "u < 1e-7f"]
     for block in (512, 1024, 2048):
         for programs in (8192, 32768):
-            yield Variant(f"{programs} x {block}", [], partial(prepare, programs, block))
+            yield Variant(f"{programs} x {block}", where, partial(prepare, programs, block))
 
 
 def jax_variants(side: str, n: int) -> Iterator[Variant]:

@@ -37,9 +37,9 @@ class LibraryRace:
             raise failure([Path(command[1]).name, *command[2:]], run.returncode, run.stderr[-300:])
         peer = json.loads(run.stdout.splitlines()[-1])
 
-        args = ["--layout", self.name, "--backend", self.backend]
+        args = ["--layout", self.name, "--backend", self.backend, *peer["options"]]
         args += ["--jobs", "1"] if self.backend == "cpu" else []
-        twin = machine.rows([*args, *peer["options"], "--n", str(self.peer_n)])[0]
+        twin = machine.rows([*args, "--n", str(self.peer_n)])[0]
         seconds = median_run(
             lambda: float(machine.rows([*args, "--n", str(int(self.n))])[0]["run_seconds"]),
             CPU_SECONDS,
