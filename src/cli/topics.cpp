@@ -45,13 +45,16 @@ CommandTopic topic_of(Command command) {
               "curand_init that make it the next draw.",
               {{"Where does my run draw a 1?", "find --seed 42 --grid 256x256 --limit 3"},
                {"The zeros of torch.rand on an H100",
-                "find --layout torch --grid 1056x256 --n 3e8 --limit all"}}};
+                "find --layout torch --card h100 --n 3e8 --limit all"},
+               {"Those of a JAX array, from its key", "find --layout jax --jax-key 0,42 --n 1e8"}}};
     case Command::force:
       return {"",
-              "find a seed that makes the very first sample hit",
-              "Finds the smallest seed, from --seed up, whose first sample satisfies --where. With "
+              "find a seed that makes the first sample hit, or another",
+              "Finds the smallest seed, from --seed up, whose first sample, or sample --element, "
+              "satisfies --where. With "
               "--words it inverts the generator instead, which reaches any event, however rare.",
               {{"A seed for a regression test", "force --where 'u == 1'"},
+               {"The same for a later sample", "force --element 1000 --grid 4x64"},
                {"Two largest words in a row", "force --seed 7 --words 0xffffffff,0xffffffff"}}};
     case Command::tally:
       return {"",

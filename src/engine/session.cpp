@@ -196,7 +196,9 @@ Sampling Session::sampling_for(SamplingOptions options, bool draws_a_run) {
           "--grid",
           library.name);
     }
-    options.grid = draws_a_run ? machine.full_grid() : full_grid(1, 256);
+    // Only the first element of a small array is the same on every grid.
+    const bool grid_matters = draws_a_run || (request.command == Command::force && options.n > 1);
+    options.grid = grid_matters ? machine.full_grid() : full_grid(1, 256);
     if (!options.grid && request.all_layouts) options.grid = full_grid(Card{});
   }
   if (request.init) options.init = inits.compiled(*request.init, options.grid.value_or(Grid{}));

@@ -64,10 +64,9 @@ struct Library {
     return ", grid " + s.grid.text();
   };
 
-  // The line to paste that starts these streams. For arrays, it gives that element of that call.
-  std::string (*replay)(const Sampling&, u64 call, u64 element) = [](const Sampling& s, u64, u64) {
-    return curand_init_line(s.seed, s.subsequence, s.offset);
-  };
+  // Where it draws once, the line to paste that makes these samples. For arrays, the line gives
+  // that element of that call.
+  std::string (*replay)(const Sampling&, u64 call, u64 element) = nullptr;
 
   // The same for an expression that reads only `w`, if another function gives that.
   std::string (*replay_word)(const Sampling&, u64 call, u64 element) = nullptr;
@@ -111,8 +110,13 @@ Library array_library();
 // What those share whose arrays are one stream of a counter-based generator of their own.
 Library counter_library();
 
-// The streams whose one sample each is the first of `from`, under each seed from its own up.
-Sampling first_samples_by_seed(const Sampling& from);
+// Streams of which each stands for one seed, from that of `from` up, and starts at the step that
+// holds one sample of `from`. Under seed `from.seed + k`, that sample has the index `first + k`.
+struct SamplesBySeed {
+  Sampling sampling;
+  u64 first = 0, seeds = 0;
+};
+SamplesBySeed samples_by_seed(const Sampling& from, u64 index, u64 step_words, u64 step_turns);
 
 // The grid of a library that fills the GPU with blocks of 256 threads.
 inline Grid full_grid(u64 multiprocessors, u64 threads_on_each) {
