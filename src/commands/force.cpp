@@ -200,7 +200,7 @@ Exit force(Session& session) {
 
   spec.sampling.seed += *found;
   const Program& original = *entry.plan.program;
-  session.inits.shared_draws(spec.sampling, original.draws);  // which checks this seed's starts
+  session.inits.shared_draws(spec.sampling, original);  // which checks this seed's starts
   if (engine::value_at(session.machine, *entry.plan.side, original, spec.sampling, *original.where,
                        element)
           .bits == 0) {

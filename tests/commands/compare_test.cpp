@@ -39,6 +39,31 @@ TEST_CASE("compare opens with what each of cuRAND's generators can return") {
   }
 }
 
+TEST_CASE("compare --layout all tells which library can return what") {
+  struct Known {
+    double zeros, ones;  // among 2^32 words
+    const char* double_bits;
+  };
+  const std::map<std::string, Known> known{
+      {"subsequence", {0, 128, "32"}}, {"curand-host", {0, 128, "53"}}, {"cupy", {128, 0, "53"}},
+      {"torch", {128, 0, "53"}},       {"triton", {2, 0, "null"}},      {"jax", {512, 0, "52"}},
+      {"jax-legacy", {512, 0, "52"}},  {"numba", {0x1p-21, 128, "53"}}};
+  std::set<std::string> seen;
+  for (const Record& row : run_json("compare --layout all --n 1000 --card h100").generators) {
+    // Only a layout's first generator is checked, which for cuRAND is Philox.
+    if (!seen.insert(row["layout"]).second) continue;
+    CAPTURE(row["layout"]);
+    const Known& its = known.at(row["layout"]);
+    CHECK(row.real("chance_of_zero") * 0x1p32 == its.zeros);
+    CHECK(row.real("chance_of_one") * 0x1p32 == its.ones);
+    CHECK((float_of(row, "least_u") == 0) == (its.zeros != 0));
+    CHECK((float_of(row, "greatest_u") == 1) == (its.ones != 0));
+    CHECK(row["double_bits"] == its.double_bits);
+    CHECK((row["greatest_z"] == "inf") == (row["layout"] == "numba"));
+  }
+  CHECK(seen.size() == known.size());
+}
+
 TEST_CASE("compare flags XORWOW's neighbouring seeds, and passes Philox's") {
   for (const std::string& backend : backends()) {
     const Outcome outcome = run_json(
