@@ -34,13 +34,15 @@ TEST_CASE("--init can spell the layouts of a kernel") {
   for (const std::string& backend : backends()) {
     const std::string line =
         "--gen all --seed 5 --grid 9x50 --n 1000003 --where 'u < 0.3f' --where 'z > d' "
-        "--kernel fast,reference -q --backend " +
+        "-q --backend " +
         backend;
     CHECK(run(line + " --init 'seed, 7 + blockIdx.x * blockDim.x + threadIdx.x, 3'").out ==
           run(line + " --subsequence 7 --offset 3").out);
     CHECK(run(line + " --init 'seed + t, 0, gridDim.x'").out ==
           run(line + " --layout seed-plus-id --offset 9").out);
-    CHECK(run(line + " --init 'seed ^ t * 77777777777, t % 5, t'").status == 0);
+    // Rows that differ only in their kernel must agree, or the status is 1.
+    CHECK(run(line + " --kernel fast,reference --init 'seed ^ t * 77777777777, t % 5, t'").status ==
+          0);
   }
 }
 
