@@ -214,7 +214,12 @@ def cpu_code() -> Iterator[Case]:
         rows = [row for row in csv.DictReader(file) if not row["n"]]
     for row in rows:
         args = ["exact", *CPU, "--jobs", "2", "--where", row["where"]]
-        args += ["--include", str(jobs.DATA / "code" / row["include"]), "--nvcc-flags", row["flags"]]
+        args += [
+            "--include",
+            str(jobs.DATA / "code" / row["include"]),
+            "--nvcc-flags",
+            row["flags"],
+        ]
         if row["param"]:
             args += ["--param", row["param"]]
         if "weights" in row["where"]:

@@ -45,9 +45,21 @@ CODE_GUMBEL = code("gumbel", "noise.cuh", "isinf(noise::gumbel<float, false>(u))
 
 # By name: the job, its generator, and how many samples a core takes about a second for.
 FIXED_CODE = {
-    "best of four": (code("best", "noise.cuh", "noise::best_of_four(&state, 3.0f) != 0"), "philox", 2e7),
-    "log-normal": (code("log-normal", "", "curand_log_normal(&state, 0.0f, 1.0f) > 50"), "philox", 1e8),
-    "path of 100 normals": (code("path", "option.cuh", "mean_price<double>(&state, 100, 40.0, 0.03, 0.2) > 50"), "xorwow", 4e5),
+    "best of four": (
+        code("best", "noise.cuh", "noise::best_of_four(&state, 3.0f) != 0"),
+        "philox",
+        2e7,
+    ),
+    "log-normal": (
+        code("log-normal", "", "curand_log_normal(&state, 0.0f, 1.0f) > 50"),
+        "philox",
+        1e8,
+    ),
+    "path of 100 normals": (
+        code("path", "option.cuh", "mean_price<double>(&state, 100, 40.0, 0.03, 0.2) > 50"),
+        "xorwow",
+        4e5,
+    ),
 }
 WALKED_CODE = {
     "pick": (code("pick", "pick.cuh", "pick(weights, 100, &state) == 100", 101), "xorwow", 4e7),

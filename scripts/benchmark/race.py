@@ -19,7 +19,9 @@ class Job:
     name: str  # in tests/benchmarks/
     args: Args  # the same question to rngcount
     size: int = 1  # keys or weights
-    tolerance: float = 0  # the share by which counts may differ on a CPU, whose peer has its own math
+    tolerance: float = (
+        0  # the share by which counts may differ on a CPU, whose peer has its own math
+    )
 
 
 @dataclass(frozen=True)

@@ -45,7 +45,8 @@ CommandTopic topic_of(Command command) {
               "curand_init that make it the next draw.",
               {{"Where does my run draw a 1?", "find --seed 42 --grid 256x256 --limit 3"},
                {"The zeros of torch.rand on an H100",
-                "find --layout torch --grid 1056x256 --n 3e8 --limit all"}}};
+                "find --layout torch --card h100 --n 3e8 --limit all"},
+               {"Those of a JAX array, from its key", "find --layout jax --jax-key 0,42 --n 1e8"}}};
     case Command::force:
       return {"",
               "find a seed that makes the first sample hit, or another",

@@ -1,10 +1,10 @@
 // The words of any CountedWords generator. Every lane has its own key and counter, each half in an
-// array of its own, so the compiler turns the loop over lanes into vector code.
+// array of its own.
 
 template <class Blocks>
-class LaneSource<CountedWords<Blocks>> final : public WordSource {
+class CountedLanes : public WordSource {
  public:
-  LaneSource(const Streams& streams, u64 words_per_step)
+  CountedLanes(const Streams& streams, u64 words_per_step)
       : streams_(streams), words_per_step_(words_per_step) {}
 
   static SourceCosts costs(const Job& /*job*/) {
@@ -35,22 +35,29 @@ class LaneSource<CountedWords<Blocks>> final : public WordSource {
     return (streams.offset + chunk.first_step * words) % Blocks::words;
   }
 
-  u32 generate(LaneWords* HWY_RESTRICT slices) override {
-    for (std::size_t lane = 0, lanes = lanes_; lane < lanes; ++lane) {
-      const Halves counter{counter_high_.word[lane], counter_low_.word[lane]};
-      const WordPair block =
-          Blocks::block({key_high_.word[lane], key_low_.word[lane]}, size_.word[lane], counter);
-      slices[0].word[lane] = block.first;
-      if constexpr (Blocks::words == 2) slices[1].word[lane] = block.second;
-      counter_low_.word[lane] = counter.low + 1;
-      counter_high_.word[lane] = counter.high + (counter.low == ~0U ? 1 : 0);
-    }
-    return ~0U;
-  }
-
- private:
+ protected:
   LaneWords key_high_{}, key_low_{}, size_{}, counter_high_{}, counter_low_{};
   Streams streams_;
   u64 words_per_step_;
   std::size_t lanes_ = 0;
+};
+
+// The compiler turns the loop over lanes into vector code.
+template <class Blocks>
+class LaneSource<CountedWords<Blocks>> final : public CountedLanes<Blocks> {
+ public:
+  using CountedLanes<Blocks>::CountedLanes;
+
+  u32 generate(LaneWords* HWY_RESTRICT slices) override {
+    for (std::size_t lane = 0, lanes = this->lanes_; lane < lanes; ++lane) {
+      const Halves counter{this->counter_high_.word[lane], this->counter_low_.word[lane]};
+      const WordPair block = Blocks::block({this->key_high_.word[lane], this->key_low_.word[lane]},
+                                           this->size_.word[lane], counter);
+      slices[0].word[lane] = block.first;
+      if constexpr (Blocks::words == 2) slices[1].word[lane] = block.second;
+      this->counter_low_.word[lane] = counter.low + 1;
+      this->counter_high_.word[lane] = counter.high + (counter.low == ~0U ? 1 : 0);
+    }
+    return ~0U;
+  }
 };

@@ -2,6 +2,18 @@
 // into terms of the stream and terms of the block (see rng/philox.hpp), and a chunk shares what
 // it can of them.
 
+// x and y are held crossed. Each round crosses both products, and swaps the pairs to match.
+struct PhiloxCounter {
+  Words x, y, z, w;
+
+  template <bool ThroughMemory>
+  HWY_INLINE void advance(Words crossed_key0, Words key1) {
+    const Products p0 = multiply<ThroughMemory>(x, Philox::multiplier0);
+    const Products p1 = multiply<ThroughMemory>(z, Philox::multiplier1);
+    *this = {hn::Xor3(p1.high, y, crossed_key0), p1.low, hn::Xor3(p0.high, w, key1), p0.low};
+  }
+};
+
 template <>
 class LaneSource<Philox> final : public WordSource {
  public:
@@ -122,21 +134,9 @@ class LaneSource<Philox> final : public WordSource {
     return std::max(top, std::exchange(held_top_, top));
   }
 
-  // x and y are held crossed. Each round crosses both products, and swaps the pairs to match.
-  struct Counter {
-    Words x, y, z, w;
-
-    template <bool ThroughMemory>
-    HWY_INLINE void advance(Words crossed_key0, Words key1) {
-      const Products p0 = multiply<ThroughMemory>(x, Philox::multiplier0);
-      const Products p1 = multiply<ThroughMemory>(z, Philox::multiplier1);
-      *this = {hn::Xor3(p1.high, y, crossed_key0), p1.low, hn::Xor3(p0.high, w, key1), p0.low};
-    }
-  };
-
   // The counter before round 0 if nothing is shared, else before round 2.
   template <Sharing Shared>
-  HWY_INLINE Counter enter(std::size_t lane, const Philox::BlockTerms& block) const {
+  HWY_INLINE PhiloxCounter enter(std::size_t lane, const Philox::BlockTerms& block) const {
     const Words first = load(stream_[0].word + lane), second = load(stream_[1].word + lane);
     if constexpr (Shared == Sharing::both_terms) {
       return {first ^ splat(block.x), splat(block.y), second ^ splat(block.z),
@@ -166,7 +166,7 @@ class LaneSource<Philox> final : public WordSource {
     for (std::size_t group = 0; group < lanes_; group += in_flight * word_lanes) {
       const u32 number = block_low_.word[group - group % lane_group] + low_half(blocks_done_);
       const auto block = Philox::block_terms(streams_.seed, number, subsequence_high_);
-      Counter counters[in_flight]{};
+      PhiloxCounter counters[in_flight]{};
       RNGCOUNT_UNROLL for (std::size_t k = 0; k < in_flight; ++k) {
         counters[k] = enter<Shared>(group + k * word_lanes, block);
       }

@@ -2,5 +2,6 @@
 
 #include "cpu/tuned/mrg32k3a-inl.hpp"
 #include "cpu/tuned/philox-inl.hpp"
+#include "cpu/tuned/philox_first-inl.hpp"
 #include "cpu/tuned/xoroshiro128p-inl.hpp"
 #include "cpu/tuned/xorwow-inl.hpp"

@@ -8,7 +8,7 @@ namespace rngcount::gpu {
 GeneratorKernels choose_kernels(PhiloxFirst, const KernelQuery& query) {
   const std::string header = "gpu/tuned/philox_first_rounds.cuh";
   return query.fast_fp64
-             ? word_kernels<CountedSources<PhiloxFirstRounds<true, false>, 16>>(header, {})
+             ? word_kernels<CountedSources<PhiloxFirstRounds<true, false>, 32>>(header, {})
              : word_kernels<CountedSources<PhiloxFirstRounds<false, false>, 8>>(header, {});
 }
 
