@@ -252,6 +252,8 @@ GROUPS: dict[str, Callable[[], Iterator[Case]]] = {
         auto,
         cpu,
         cpu_wide,
+        code,
+        cpu_code,
         scaling,
     )
 }
