@@ -58,7 +58,7 @@ class RemoteWorker final : public Worker {
 // The back ends of rank 0, and one worker for each other rank.
 class ClusterBackend final : public Backend {
  public:
-  ClusterBackend(Link& link, Side side, Backends local, std::map<int, Answer> opened)
+  ClusterBackend(Link& link, Side side, Backends local, std::map<int, Answer>& opened)
       : link_(link), side_(side), local_(std::move(local)) {
     for (const auto& backend : local_) descriptions_.push_back(backend->description());
     for (auto& [rank, answer] : opened) {
@@ -123,8 +123,8 @@ class Cluster final : public Machine {
     for (int rank = 1; rank < share_.ranks; ++rank) answers[rank] = link_.ask(rank, request);
 
     Backends all;
-    all.push_back(std::make_unique<ClusterBackend>(link_, side, open_share_(asked_, side, share_),
-                                                   std::move(answers)));
+    all.push_back(
+        std::make_unique<ClusterBackend>(link_, side, open_share_(asked_, side, share_), answers));
     return all;
   }
 

@@ -85,8 +85,8 @@ class Comparison {
   std::vector<std::string> text_fields() const {
     std::vector<std::string> fields =
         table_.columns({"count", "expected", "p_value", "deviation", "verdict"});
-    std::ranges::stable_partition(fields,
-                                  [](const std::string& field) { return field == "where"; });
+    std::stable_partition(fields.begin(), fields.end(),
+                          [](const std::string& field) { return field == "where"; });
     return fields;
   }
 

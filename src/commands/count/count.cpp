@@ -19,7 +19,7 @@ std::string expected_text(const Entry& entry, const Total& total) {
   if (theory.kind == Theory::Kind::normal) odds += " for an ideal normal";
   if (theory.kind == Theory::Kind::bounded && theory.slack != 0)
     odds += fmt::format(", to within {}%", short_real(100 * theory.slack / chance->p, 1));
-  const std::string text =
+  std::string text =
       fmt::format("{} ({})", short_real(chance->p * static_cast<double>(total.done)), odds);
   if (entry.shared_draws) return text;
   return text + "; " + p_value_text(*theory.p_value(total.count, total.done));
