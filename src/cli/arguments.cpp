@@ -188,7 +188,8 @@ Arguments read_arguments(std::span<const char* const> words) {
     const bool flag = find_option(option, arguments.command)->is_flag();
     if (flag) {
       arguments.one(option);
-    } else if (std::ranges::any_of(values,
+    } else if (option != "--nvcc-flags" &&  // a script may well have none to give
+               std::ranges::any_of(values,
                                    [](const auto& text) { return trimmed(text).empty(); })) {
       refuse_missing_value(option, arguments.command);
     }

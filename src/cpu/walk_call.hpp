@@ -2,6 +2,7 @@
 #pragma once
 
 #include "job/bookmark.hpp"
+#include "rng/streams.hpp"
 
 namespace rngcount::cpu {
 

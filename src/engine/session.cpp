@@ -64,7 +64,8 @@ std::vector<Entry> Session::sweep(const SweepOptions& options) {
         // Compiled code has the generator's own state, and may read the grid.
         const Grid grid = stream.grid.value_or(Grid{});
         if (std::exchange(asked_grid, grid) != grid && (questions.empty() || code_.has_deferred()))
-          questions = questions_for(options, {.generator = drawing, .layout = layout, .grid = grid});
+          questions =
+              questions_for(options, {.generator = drawing, .layout = layout, .grid = grid});
         stream.layout = layout;
         stream.generator = generator;
         add_stream(rows, options, stream, questions);
@@ -72,7 +73,7 @@ std::vector<Entry> Session::sweep(const SweepOptions& options) {
     }
   }
   for (const std::string& reason : left_out_) warn("left out of --layout all: " + reason);
-  code_.compile(rows, shows_theory());
+  code_.compile(rows, shows_theory(), machine);
   for (const Program& program : programs_) note_use(program);
   for (Entry& row : rows)
     row.shared_draws = inits.shared_draws(row.spec.sampling, *row.plan.program);
@@ -161,14 +162,17 @@ std::vector<Entry> Session::questions_for(const SweepOptions& options, const Sam
                                    std::optional<std::string>())) {
     for (const std::vector<Define>& defines : define_sets(request)) {
       Entry question;
-      question.spec = {sampling, where, request.key, request.value ? request.value : options.value, defines, request.flags, tables_checksum_};
+      question.spec = {
+          sampling, where,         request.key,     request.value ? request.value : options.value,
+          defines,  request.flags, tables_checksum_};
       if (request.wheres.empty() && !request.names.empty())
         (request.value ? question.spec.value : question.spec.key) = request.names[0];
       const bool is_users = !request.wheres.empty() || request.key || request.value;
       Program* deferred = nullptr;
       unless_left_out(sampling.layout, [&] {
         if (is_users) deferred = code_.defer(source_of(question.spec), sampling, programs_);
-        question.plan.program = deferred != nullptr ? deferred : &programs_.emplace_back(compile(question.spec));
+        question.plan.program =
+            deferred != nullptr ? deferred : &programs_.emplace_back(compile(question.spec));
       });
       if (question.plan.program != nullptr) questions.push_back(question);
       if (question.plan.program == nullptr || deferred != nullptr) continue;

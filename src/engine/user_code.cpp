@@ -12,6 +12,9 @@
 namespace rngcount::engine {
 namespace {
 
+// A walk gives each stream one thread, so on a narrower grid it would leave most of a GPU idle.
+constexpr u64 least_threads_to_walk = 8192;
+
 // Why the built-in language refuses the question, if only nvcc can read it.
 std::optional<std::string> reason_for_nvcc(const Source& source) {
   const std::optional<std::string> reason = what_needs_nvcc(source);
@@ -39,10 +42,9 @@ Program with_a_value(Program program, const Library& library, Generator generato
     program.value = program.graph.constant(0.0F);
     return program;
   }
-  if (const auto& twin = program.compiled->for_reference) {
+  if (const auto& twin = program.compiled->as_walk) {
     Compiled compiled = *program.compiled;
-    compiled.for_reference =
-        std::make_shared<const Program>(with_a_value(*twin, library, generator));
+    compiled.as_walk = std::make_shared<const Program>(with_a_value(*twin, library, generator));
     program.compiled = std::make_shared<const Compiled>(std::move(compiled));
   }
   program.open =
@@ -77,7 +79,8 @@ Program* UserCode::defer(Source source, const Sampling& sampling, std::deque<Pro
   if (request_.command == Command::find && !source.value) source.value = default_value(source);
   nvcc::Question question{std::move(source), sampling.layout, sampling.generator, sampling.grid};
   const CppText text = nvcc::text_of(question);
-  if (!has_deferred() && !find_nvcc()) throw UsageError("{} needs nvcc, which was not found; {}", *reason, nvcc_remedy);
+  if (!has_deferred() && !find_nvcc())
+    throw UsageError("{} needs nvcc, which was not found; {}", *reason, nvcc_remedy);
   Program program;
   if (!nvcc::has_state(question)) program.draws = nvcc::input_draws(text);
   program.short_draws = program.draws.size();
@@ -86,7 +89,7 @@ Program* UserCode::defer(Source source, const Sampling& sampling, std::deque<Pro
   return programs_.emplace_back(&programs.emplace_back(std::move(program)));
 }
 
-void UserCode::compile(std::span<Entry> rows, bool shows_theory) {
+void UserCode::compile(std::span<Entry> rows, bool shows_theory, Machine& machine) {
   if (!modules_.empty()) {
     for (Entry& row : rows)
       row.ran.compiler =
@@ -120,8 +123,12 @@ void UserCode::compile(std::span<Entry> rows, bool shows_theory) {
     row.ran.compiler = compiled != nullptr ? compiled->compiler : "the built-in language";
     if (compiled == nullptr) continue;
     row.meaning = {.digest = compiled->digest, .revised = true, .walks = row.plan.program->walks()};
-    if (row.ran.kernel == Kernel::reference && compiled->for_reference)
-      row.plan.program = compiled->for_reference.get();
+    const bool walks_sooner =
+        compiled->is_long && (counts || command == Command::tally) &&
+        row.spec.sampling.grid.size() >= least_threads_to_walk &&
+        machine.choose(row.plan.backend, {.core_seconds = HUGE_VAL}).side == Side::gpu;
+    if ((row.ran.kernel == Kernel::reference || walks_sooner) && compiled->as_walk)
+      row.plan.program = compiled->as_walk.get();
   }
 }
 

@@ -7,6 +7,7 @@
 #include "checkpoint/entry.hpp"
 #include "engine/request.hpp"
 #include "nvcc/front_end.hpp"
+#include "run/machine.hpp"
 
 namespace rngcount::engine {
 
@@ -25,7 +26,7 @@ class UserCode {
 
   // Compiles what was deferred, and gives each row its compiler, its meaning and the form for its
   // kernel.
-  void compile(std::span<Entry> rows, bool shows_theory);
+  void compile(std::span<Entry> rows, bool shows_theory, Machine& machine);
 
   u32 checksum = 0;  // of the files of --ptx
 

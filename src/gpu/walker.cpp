@@ -17,7 +17,8 @@ Walker::Walker(Context& context, const Job& job, const Function& function)
     : context_(context),
       job_(job),
       walk_(*std::get<Evaluation>(job.question).walk),
-      function_(function) {
+      function_(function),
+      resident_threads_(context.resident_blocks(function) * function.threads) {
   arguments_.jumps = constants_.emplace_back().upload(jumps_of(job.generator), context.stream);
   arguments_.memory = reinterpret_cast<const u8*>(
       constants_.emplace_back().upload<char>(walk_.memory, context.stream));
@@ -50,11 +51,10 @@ void Walker::load_plain_kernel() {
 }
 
 TileHints Walker::tile_hints() const {
-  const u64 resident = context_.resident_blocks(function_) * function_.threads;
-  const u64 width = std::min(job_.lattice.streams, resident);
+  const u64 width = std::min(job_.lattice.streams, resident_threads_);
   return {.first_size = 4 * width,
           .least_size = width,
-          .width_step = resident,
+          .width_step = resident_threads_,
           .height = 512,
           .seconds = 0.05,
           .most_size = job_.kernel == Kernel::reference ? most_plain_samples : width * most_turns,
@@ -85,7 +85,7 @@ const SampleResults* Walker::run_plain_kernel(const Tile& tile, const Bookmark* 
   std::vector<Start> starts(tile.width());
   job_.streams.list_starts(tile.stream_begin, tile.width(), starts.data());
   PlainLaunch launch = plain_;
-  launch.starts = starts_.upload<Start>(starts, context_.stream);
+  launch.starts = reinterpret_cast<const u64*>(starts_.upload<Start>(starts, context_.stream));
   launch.marks = marks;
   launch.results = results_.zeroed<SampleResults>(tile.size(), context_.stream);
   launch.width = tile.width();

@@ -34,6 +34,7 @@ class Walker {
   const Job& job_;
   const Walk& walk_;
   Function function_, plain_kernel_;
+  u64 resident_threads_;
   WalkArguments arguments_{};
   PlainLaunch plain_{};
   Bookmark* marks_on_device_ = nullptr;

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "graph/interval.hpp"
 #include "graph/ops.hpp"
 
 namespace rngcount {
@@ -11,15 +10,16 @@ namespace {
 
 // A GPU converts floats at a quarter of the rate at which it multiplies them. A float from 0 to
 // 2^23, times the least denormal and rounded toward zero, has its whole part for its bits.
-bool truncates_by_product(const Graph& graph, const Node& cast, const Intervals& intervals) {
-  const Interval& from = intervals[cast.args[0]];
+bool truncates_by_product(const Graph& graph, const Node& cast, const ValuesOf& values_of) {
+  const Interval& from = values_of(cast.args[0]);
   return graph.type(cast.args[0]) == Type::f32 && !is_real(cast.type) && !from.may_be_nan &&
          from.low >= 0 && from.high < rank_of(0x1p23F);
 }
 
 // A factor that is a power of two, as in `(int)(u * 256)`, rounds nothing and so joins the
 // denormal.
-std::string truncating_product(const Graph& graph, NodeId x) {
+std::string truncating_product(const Graph& graph, NodeId whole_product) {
+  NodeId x = whole_product;
   float scale = 0x1p-149F;
   const auto factor =
       graph[x].op == Op::multiply ? graph.constant_value(graph[x].args[1]) : std::nullopt;
@@ -27,13 +27,14 @@ std::string truncating_product(const Graph& graph, NodeId x) {
     scale *= factor->as<float>();
     x = graph[x].args[0];
   }
-  return fmt::format("__float_as_uint(__fmul_rz(n{}, {:a}f))", x, double{scale});
+  return fmt::format("RNGCOUNT_GPU_OR_CPU(__float_as_uint(__fmul_rz(n{}, {:a}f)), i32(n{}))", x,
+                     double{scale}, whole_product);
 }
 
 // An operator on floats whose operands and result are flushed is one instruction with the suffix
 // ftz.
 std::optional<std::string> flushing_instruction(const Graph& graph, NodeId id,
-                                                const Intervals* intervals) {
+                                                const ValuesOf& values_of) {
   constexpr std::pair<Op, std::string_view> instructions[] = {{Op::add, "add.rn"},
                                                               {Op::subtract, "sub.rn"},
                                                               {Op::multiply, "mul.rn"},
@@ -47,11 +48,7 @@ std::optional<std::string> flushing_instruction(const Graph& graph, NodeId id,
   const Node& node = graph[is_flush ? graph[id].args[0] : id];
   const auto* const instruction =
       std::ranges::find(instructions, node.op, &std::pair<Op, std::string_view>::first);
-  const auto is_normal = [&](NodeId value) {
-    Interval values = intervals != nullptr ? (*intervals)[value] : whole(Type::f32);
-    if (const auto known = graph.constant_value(value)) (values = {}).include(*known);
-    return !has_denormals(Type::f32, values);
-  };
+  const auto is_normal = [&](NodeId value) { return !has_denormals(Type::f32, values_of(value)); };
   if (node.type != Type::f32 || instruction == std::end(instructions) ||
       !(is_flush || (info_of(node.op).math != Math::exact && is_normal(id))))
     return std::nullopt;
@@ -70,19 +67,19 @@ std::optional<std::string> flushing_instruction(const Graph& graph, NodeId id,
 
 }  // namespace
 
-std::string cuda_expression(const Graph& graph, NodeId id, const Intervals* intervals) {
-  if (const auto instruction = flushing_instruction(graph, id, intervals)) return *instruction;
+std::string cuda_expression(const Graph& graph, NodeId id, const ValuesOf& values_of) {
+  if (const auto instruction = flushing_instruction(graph, id, values_of)) return *instruction;
   const Node& node = graph[id];
   const std::string_view type = cuda_type(node.type);
   const auto [a, b, c] = node.args;
+  if ((node.op == Op::float_as_uint || node.op == Op::double_as_long) && !values_of(a).may_be_nan)
+    return fmt::format("ops::bits_of(n{})", a);
   switch (node.op) {
     case Op::constant: return fmt::format("ops::from_bits<{}>({:#x}ul)", type, node.payload);
     case Op::select: return fmt::format("n{} ? n{} : n{}", a, b, c);
     case Op::cast:
       if (node.type == Type::boolean) return fmt::format("ops::truth(n{})", a);
-      if (intervals != nullptr && truncates_by_product(graph, node, *intervals)) {
-        return truncating_product(graph, a);
-      }
+      if (truncates_by_product(graph, node, values_of)) return truncating_product(graph, a);
       return fmt::format("ops::convert<{}>(n{})", type, a);
     case Op::lookup:
       return fmt::format("ops::from_bits<{0}>(tables[{1}][u64(n{2}) < {3}ul ? n{2} : 0])", type,
@@ -102,12 +99,13 @@ std::string cuda_statements(const Graph& graph, std::span<const NodeId> roots,
                             const std::function<std::string(const Node&)>& leaf) {
   const std::vector<bool> needed = graph.needed_by(roots);
   const Intervals intervals(graph, roots);
+  const ValuesOf values_of = [&](NodeId id) -> const Interval& { return intervals[id]; };
   std::string code;
   for (NodeId id = 0; id < needed.size(); ++id) {
     if (!needed[id]) continue;
     const Node& node = graph[id];
     code += fmt::format("const {} n{} = {};\n", cuda_type(node.type), id,
-                        node.is_input() ? leaf(node) : cuda_expression(graph, id, &intervals));
+                        node.is_input() ? leaf(node) : cuda_expression(graph, id, values_of));
   }
   return code;
 }

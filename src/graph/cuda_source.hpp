@@ -5,7 +5,7 @@
 #include <functional>
 #include <string>
 
-#include "graph/graph.hpp"
+#include "graph/interval.hpp"
 
 namespace rngcount {
 
@@ -18,9 +18,9 @@ std::string_view cuda_type(Type type);
 std::string cuda_statements(const Graph& graph, std::span<const NodeId> roots,
                             const std::function<std::string(const Node&)>& leaf);
 
-// The value of a node that is no input, from its operands. Intervals let it be faster on a GPU;
-// without them, the host can compile it too.
-class Intervals;
-std::string cuda_expression(const Graph& graph, NodeId id, const Intervals* intervals = nullptr);
+// The value of a node that is no input, from its operands. The host can compile it too. The values
+// that nodes can have let it be faster.
+using ValuesOf = std::function<const Interval&(NodeId)>;
+std::string cuda_expression(const Graph& graph, NodeId id, const ValuesOf& values_of);
 
 }  // namespace rngcount

@@ -92,8 +92,10 @@ struct Compiled {
   std::optional<Walk> walk;
   std::shared_ptr<const Passes> passes;
 
-  // The same code as a walk, for --kernel reference, if the program itself is unrolled.
-  std::shared_ptr<const Program> for_reference;
+  // The same code as a walk, if the program itself is unrolled. It is there for --kernel reference,
+  // and if `is_long`: a GPU would then take many seconds to compile the unrolled form.
+  std::shared_ptr<const Program> as_walk;
+  bool is_long = false;
 };
 
 inline bool Program::walks() const { return compiled && compiled->walk; }

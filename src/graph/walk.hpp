@@ -54,6 +54,9 @@ struct Walk {
   u64 cost = 1;                        // roughly, the operations of a sample
   std::optional<u64> first_sample_of;  // every sample sees this `t`, and an `i` of 0
   std::optional<Reference> reference;
+
+  // If `step_turns` is not 0, every so many turns take `step_words` and leave no normal cached.
+  u64 step_turns = 0, step_words = 0;
 };
 
 }  // namespace rngcount

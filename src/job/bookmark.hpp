@@ -1,7 +1,7 @@
 // The plain data of walked streams. nvcc reads this with the user's code too, as C++17.
 #pragma once
 
-#include "rng/streams.hpp"
+#include "support/portable.hpp"
 
 namespace rngcount {
 
@@ -36,7 +36,7 @@ struct Trace {
 // What the plain kernel of --kernel reference is launched with. Its k-th stream is thread
 // `first_thread + k`, and gives the results from k on, `width` apart.
 struct PlainLaunch {
-  const Start* starts;
+  const u64* starts;      // the seed, subsequence and offset of each stream
   const Bookmark* marks;  // null at the start of the streams
   SampleResults* results;
   const u64* parameters;

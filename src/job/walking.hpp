@@ -9,6 +9,7 @@
 #include "graph/arithmetic.hpp"
 #include "job/bookmark.hpp"
 #include "rng/skip_ahead.hpp"
+#include "rng/streams.hpp"
 
 #ifdef __CUDACC__
 #define RNGCOUNT_COLD __device__ __noinline__
@@ -33,6 +34,17 @@ RNGCOUNT_SHARED void write_local(u8* address, T value) {
 template <class T>
 RNGCOUNT_SHARED T read_table(const u8* address) {
   return RNGCOUNT_GPU_OR_CPU(__ldg(reinterpret_cast<const T*>(address)), read_local<T>(address));
+}
+
+// A real as an integer. On a CPU, a branch that is seldom taken beats saturating every value.
+template <class To, class From>
+RNGCOUNT_SHARED To truncated(From value) {
+#ifndef __CUDA_ARCH__
+  constexpr From limit = sizeof(To) == 4 ? 0x1p31 : 0x1p63;
+  if (__builtin_expect(value < limit && value > (To(-1) < 0 ? -limit : -1), 1))
+    return static_cast<To>(value);
+#endif
+  return ops::convert<To>(value);
 }
 
 // The words of a stream: `next()` in order, or else `at(position)`.

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <future>
 
+#include "library/lower.hpp"
 #include "ptx/source.hpp"
 #include "ptx/translate.hpp"
 #include "support/ascii.hpp"
@@ -13,6 +14,9 @@
 
 namespace rngcount::nvcc {
 namespace {
+
+// NVRTC compiles a graph of this size in about two seconds.
+constexpr std::size_t most_quick_nodes = 2500;
 
 namespace fs = std::filesystem;
 
@@ -205,9 +209,16 @@ Program FrontEnd::program(std::size_t k) const {
                                   : fmt::format("--layout {}", name(question.layout)));
   }
   Compiled compiled{description(), ptx::digest_of(routines.counted)};
-  if (!program || (needs_.reference && has_state(question))) {
+  compiled.is_long = program && has_state(question) && program->draws.size() > 4 &&
+                     program->graph.nodes().size() > most_quick_nodes;
+  if (!program || compiled.is_long || (needs_.reference && has_state(question))) {
     Compiled walked = compiled;
     walked.walk = ptx::walk_of(routines.counted);
+    if (program) {
+      const StepPlan step(*program, routines.generator);
+      walked.walk->step_turns = step.turns;
+      walked.walk->step_words = step.words;
+    }
     if (needs_.reference) walked.walk->reference = reference_of(k, routines.counted);
     if (needs_.bounds) {
       std::optional<Passes> passes =
@@ -215,7 +226,7 @@ Program FrontEnd::program(std::size_t k) const {
       if (passes) walked.passes = std::make_shared<const Passes>(std::move(*passes));
     }
     Program result = walked_program(routines.counted, std::move(walked));
-    if (program) compiled.for_reference = std::make_shared<const Program>(std::move(result));
+    if (program) compiled.as_walk = std::make_shared<const Program>(std::move(result));
     if (!program) program = std::move(result);
   }
   if (!program->compiled) program->compiled = std::make_shared<const Compiled>(std::move(compiled));

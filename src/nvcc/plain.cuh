@@ -4,7 +4,10 @@
 
 #include <curand_kernel.h>
 
+// Before C++20, nvcc warns of assembly in a constexpr function, although nothing here calls it.
+#pragma nv_diag_suppress 2388
 #include "job/bookmark.hpp"
+#pragma nv_diag_default 2388
 
 namespace rngcount_marks {
 
@@ -38,10 +41,10 @@ struct Thread {
     index = static_cast<long>(launch.first_index + spread * (lane + turn * launch.index_step));
     thread = static_cast<long>(launch.first_stream + spread * lane);
     if (turn != 0) return;
-    const rngcount::Start start = launch.starts[lane];
+    const rngcount::u64* const start = launch.starts + 3 * lane;
     const rngcount::Bookmark mark =
         launch.marks != nullptr ? launch.marks[lane] : rngcount::Bookmark{};
-    curand_init(start.seed, start.subsequence, start.offset + mark.position, &state);
+    curand_init(start[0], start[1], start[2] + mark.position, &state);
     state.boxmuller_flag = static_cast<int>(mark.float_flag);
     state.boxmuller_flag_double = static_cast<int>(mark.double_flag);
     state.boxmuller_extra = __uint_as_float(mark.cached_float);

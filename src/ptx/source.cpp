@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "graph/cuda_source.hpp"
 #include "graph/ops.hpp"
 #include "ptx/dataflow.hpp"
+#include "ptx/simplifier.hpp"
 
 namespace rngcount::ptx {
 namespace {
@@ -19,6 +22,7 @@ class SourceWriter {
  public:
   explicit SourceWriter(const Routine& routine)
       : routine_(routine),
+        live_(live_registers(routine)),
         as_bits_(registers_read_as_bits(routine)),
         in_order_(draws_in_order(routine)) {}
 
@@ -64,26 +68,59 @@ class SourceWriter {
     print("r{} = ops::from_bits<{}>({});\n", k, held_as(k), bits);
   }
 
-  // Declares the nodes of the expressions. The bits of a NaN that nothing reads are left as they
-  // are.
-  void declare(const std::vector<NodeId>& roots, bool keeps_nans = false) {
-    std::vector<NodeId> declared;
-    for (const NodeId root : roots) {
-      routine_.for_each_node(root, [&](NodeId id) {
-        if (std::ranges::count(declared, id) != 0) return;
-        declared.push_back(id);
-        const Node& node = routine_.graph[id];
-        const bool gives_bits = node.op == Op::float_as_uint || node.op == Op::double_as_long;
-        const bool is_result = id == root || (routine_.graph[root].op == Op::cast &&
-                                              id == routine_.graph[root].args[0]);
-        print("const {} n{} = {};\n", cuda_type(node.type), id,
-              node.op == Op::variable ? get(low_half(node.payload))
-              : node.is_input()       ? std::string(name_of(node.op))
-              : gives_bits && is_result && keeps_nans
-                  ? fmt::format("ops::bits_of(n{})", node.args[0])
-                  : cuda_expression(routine_.graph, id));
-      });
+  NodeId value_of(NodeId expression) {
+    Simplifier& nodes = scope_->nodes;
+    std::map<NodeId, NodeId> copies;
+    routine_.for_each_node(expression, [&](NodeId id) {
+      Node node = routine_.graph[id];
+      for (int k = 0; k < node.arity; ++k) node.args.at(k) = copies.at(node.args.at(k));
+      const auto held = node.op == Op::variable ? scope_->assigned.find(low_half(node.payload))
+                                                : scope_->assigned.end();
+      copies[id] = held != scope_->assigned.end() ? held->second
+                   : node.arity != 0              ? nodes.make(node)
+                                                  : nodes.leaf(node.op, node.type, node.payload);
+    });
+    return copies.at(expression);
+  }
+
+  std::string expression_of(NodeId id) const {
+    const Simplifier& nodes = scope_->nodes;
+    const Node& node = nodes.graph[id];
+    if (node.op == Op::variable) return get(low_half(node.payload));
+    if (node.is_input()) return std::string(name_of(node.op));
+    const std::string code = cuda_expression(
+        nodes.graph, id, [&](NodeId each) -> const Interval& { return nodes.values(each); });
+    const bool truncates = node.op == Op::cast && is_real(nodes.graph.type(node.args[0])) &&
+                           !is_real(node.type) && node.type != Type::boolean;
+    return truncates ? fmt::format("RNGCOUNT_GPU_OR_CPU({}, truncated<{}>(n{}))", code,
+                                   cuda_type(node.type), node.args[0])
+                     : code;
+  }
+
+  // Declares the node, after whatever it needs, and gives its name.
+  std::string name_for(NodeId root) {
+    const Graph& graph = scope_->nodes.graph;
+    std::vector<NodeId> missing;
+    if (scope_->declared.insert(root).second) missing.push_back(root);
+    for (std::size_t k = 0; k < missing.size(); ++k) {
+      for (const NodeId operand : graph[missing[k]].operands()) {
+        if (scope_->declared.insert(operand).second) missing.push_back(operand);
+      }
     }
+    std::ranges::sort(missing);
+    for (const NodeId id : missing)
+      print("const {} n{} = {};\n", cuda_type(graph.type(id)), id, expression_of(id));
+    return fmt::format("n{}", root);
+  }
+
+  // Gives the register a value that no operator computes.
+  void fetch(Register target, std::string_view code) {
+    Simplifier& nodes = scope_->nodes;
+    const Type type = routine_.registers[target];
+    const NodeId id =
+        nodes.leaf(Op::variable, type, routine_.registers.size() + nodes.graph.nodes().size());
+    scope_->declared.insert(scope_->assigned[target] = id);
+    print("const {} n{} = {};\n", cuda_type(type), id, code);
   }
 
   void fail_if(std::string_view condition, u32 fault, std::string_view index = "0") {
@@ -95,63 +132,99 @@ class SourceWriter {
 
   std::string address(const Statement& access) {
     const Object& object = routine_.objects[access.object];
-    if (object.is_local) return fmt::format("local{} + n{}", access.object, access.a);
+    const std::string offset = name_for(value_of(access.a));
+    if (object.is_local) return fmt::format("local{} + {}", access.object, offset);
     const auto [start, is_new] =
         starts_.try_emplace(access.object, round_up(walk_.memory.size(), 8));
     if (is_new) walk_.memory.resize(start->second);
     if (is_new) walk_.memory += object.bytes;
-    return fmt::format("memory + {} + n{}", start->second, access.a);
+    return fmt::format("memory + {} + {}", start->second, offset);
+  }
+
+  void write_draw(const Statement& each) {
+    const NodeId position = value_of(each.a);
+    scope_->assigned[each.next] = scope_->nodes.with(Op::add, position, 1);
+    if (in_order_) return fetch(each.target, "cursor.next()");
+    const std::string at = fmt::format("{} - {}ul", name_for(position), stream_origin);
+    fail_if(fmt::format("{} >= {}ul", at, stream_origin), each.fault);
+    print("results.reach = ops::greatest(results.reach, {} + 1);\n", at);
+    fetch(each.target, fmt::format("cursor.at({})", at));
   }
 
   void write_statement(const Statement& each) {
-    declare(each.expressions(), each.kind == assign && is_held_as_real(each.target));
     const char* const unit = each.bytes == 1   ? "u8"
                              : each.bytes == 2 ? "unsigned short"
                              : each.bytes == 4 ? "u32"
                                                : "u64";
     switch (each.kind) {
-      case assign: return set(each.target, fmt::format("n{}", each.a));
+      case assign: {
+        const NodeId value = value_of(each.a);
+        scope_->assigned[each.target] = value;
+        return;
+      }
       case load:
-        return set(each.target,
-                   fmt::format("read_{}<{}>({})",
-                               routine_.objects[each.object].is_local ? "local" : "table", unit,
-                               address(each)));
-      case store: return print("write_local<{}>({}, n{});\n", unit, address(each), each.b);
-      case check:
-        return fail_if(fmt::format("n{}", each.a), each.fault, fmt::format("n{}", each.b));
+        return fetch(each.target,
+                     fmt::format("read_{}<{}>({})",
+                                 routine_.objects[each.object].is_local ? "local" : "table", unit,
+                                 address(each)));
+      case store: {
+        const std::string value = name_for(value_of(each.b));
+        return print("write_local<{}>({}, {});\n", unit, address(each), value);
+      }
+      case check: {
+        const NodeId fails = value_of(each.a);
+        if (scope_->nodes.graph.constant_value(fails) == Value(false)) return;
+        const std::string index = name_for(value_of(each.b));
+        return fail_if(name_for(fails), each.fault, index);
+      }
       case step: return fail_if(fmt::format("++results.steps > {}", max_steps), each.fault);
-      case draw:
-        set(each.next, fmt::format("n{} + 1", each.a));
-        if (in_order_) return set(each.target, "cursor.next()");
-        print("const u64 position = n{} - {}ul;\n", each.a, stream_origin);
-        fail_if(fmt::format("position >= {}ul", stream_origin), each.fault);
-        print("results.reach = ops::greatest(results.reach, position + 1);\n");
-        return set(each.target, "cursor.at(position)");
+      case draw: return write_draw(each);
     }
+  }
+
+  // A register that is held as a real keeps whichever NaN it is given.
+  void store_registers(const Block& block) {
+    Simplifier& nodes = scope_->nodes;
+    std::string stores;
+    for (auto [target, value] : scope_->assigned) {
+      const Register k = target;
+      if (std::ranges::none_of(block.next, [&](u32 next) { return live_[next][k]; })) continue;
+      if (is_held_as_real(k))
+        value = routine_.registers[k] == Type::u64
+                    ? nodes.apply(Op::long_as_double, nodes.cast(value, Type::i64))
+                    : nodes.apply(Op::uint_as_float, nodes.cast(value, Type::u32));
+      stores += fmt::format("r{} = {};\n", k, name_for(value));
+    }
+    walk_.source += stores;
   }
 
   void write_block(u32 number) {
     const Block& block = routine_.blocks[number];
-    print("block{}:;\n", number);
-    for (const Statement& each : block.statements) {
-      print("{{\n");
-      write_statement(each);
-      print("}}\n");
-    }
+    scope_.emplace();
+    print("block{}: {{\n", number);
+    for (const Statement& each : block.statements) write_statement(each);
     walk_.cost += block.statements.size();
-    if (block.condition) {
-      print("{{\n");
-      declare({*block.condition});
-      print("if (n{}) goto block{};\n}}\n", *block.condition, block.next[0]);
-    }
+    const std::string condition = block.condition ? name_for(value_of(*block.condition)) : "";
+    store_registers(block);
+    if (block.condition) print("if ({}) goto block{};\n", condition, block.next[0]);
     if (!block.next.empty()) print("goto block{};\n", block.next.back());
+    print("}}\n");
   }
 
   const Routine& routine_;
+  const std::vector<Registers> live_;
   const Registers as_bits_;
   const bool in_order_;
   std::map<u32, u64> starts_;  // of the objects in the walk's memory
   Walk walk_;
+
+  // Each block is simplified alone, and stores its registers only at its end.
+  struct Scope {
+    Simplifier nodes{false};
+    std::map<Register, NodeId> assigned;
+    std::set<NodeId> declared;
+  };
+  std::optional<Scope> scope_;
 };
 
 }  // namespace

@@ -37,6 +37,7 @@ class ScheduledRun {
   ScheduledRun(const Job& job, std::vector<WorkerSlot>& slots, RunState& state,
                const RunHooks& hooks)
       : lattice_(job.lattice),
+        walk_(job.walks() ? &*std::get<Evaluation>(job.question).walk : nullptr),
         uses_marks_(job.walks() && std::ranges::max(state.todo, {}, &Tile::turn_end).turn_end > 1),
         slots_(slots),
         state_(state),
@@ -218,7 +219,7 @@ class ScheduledRun {
       if (is_over()) return;
       const Tile tile = claim(slot, hints);
       std::vector<Bookmark> marks =
-          uses_marks_ ? marks_for(state_.bookmarks, tile) : std::vector<Bookmark>{};
+          uses_marks_ ? marks_for(state_.bookmarks, tile, *walk_) : std::vector<Bookmark>{};
       lock.unlock();
 
       const Stopwatch clock;
@@ -246,6 +247,7 @@ class ScheduledRun {
   }
 
   const Lattice& lattice_;
+  const Walk* walk_;
   const bool uses_marks_;
   std::vector<WorkerSlot>& slots_;
   RunState& state_;

@@ -158,7 +158,7 @@ TEST_CASE("every function of one float is within its documented interval at ever
   skip_without_gpu();
   std::vector<std::future<Audit>> audits;
   for (const OpInfo& info : op_table()) {
-    if (info.math != Math::exact && info.arity == 1)
+    if (info.math != Math::exact && info.arity == 1 && accepts(info.operands, Type::f32))
       audits.push_back(std::async(std::launch::async, audit_all_floats, info.op));
   }
   for (std::future<Audit>& audit : audits) audit.get().report();

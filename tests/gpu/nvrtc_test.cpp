@@ -111,6 +111,20 @@ TEST_CASE("the walk of each generator compiles, with every kind of output") {
   }
 }
 
+TEST_CASE("the plain kernel of compiled code compiles in the user's dialect, without a warning") {
+  REQUIRE(find_nvcc());
+  const std::vector<nvcc::Question> questions{
+      {{.where = "while (curand_uniform(&state) > 0.5f) {} i > 1", .value = "z"},
+       {},
+       curand_generators()[0]}};
+  const nvcc::FrontEnd front_end({.flags = "-std=c++17"}, questions, {.reference = true});
+  Walk::Reference plain = front_end.program(0).compiled->walk.value().reference.value();
+  plain.arguments.insert(plain.arguments.end(), {"-cubin", "-code=sm_90"});
+  const auto [image, messages, path] = run_nvcc(plain.source, plain.arguments);
+  CHECK(messages.empty());
+  CHECK(is_machine_code(image.value_or(messages)));
+}
+
 TEST_CASE("a card newer than the compiler gets PTX") {
   const Job job = job_for(cases()[5]);
   const std::string source = gpu::source_of(job, {}).text;
