@@ -125,6 +125,11 @@ Exit force(Session& session) {
   Entry entry = session.sweep(
       {.n = element + 1, .where = SweepOptions::Where::first_edge, .draws_a_run = false})[0];
   RowSpec& spec = entry.spec;
+  if (element != 0 && entry.plan.program->walks()) {
+    throw UsageError(
+        "--element needs code whose samples all make the same draws; for the first sample of "
+        "thread T, give --subsequence T in its place");
+  }
   const Sampling from = spec.sampling;
   const Place place = from.lattice().place(element);
   const StepPlan step(*entry.plan.program, from.generator);

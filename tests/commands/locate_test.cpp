@@ -306,6 +306,15 @@ TEST_CASE("force --element finds the first seed of a sweep that has a hit there"
   }
 }
 
+#if RNGCOUNT_HAS_CUDA
+TEST_CASE("force --element refuses code whose draws vary") {
+  const Outcome outcome =
+      run("force --element 70 --where 'int k = 0; while (curand(&state) & 1) ++k; k > 2'");
+  CHECK(outcome.status == 2);
+  CHECK_THAT(outcome.err, mentions("--subsequence T"));
+}
+#endif
+
 TEST_CASE("force says no when no seed will do") {
   for (const std::string where : {"u == 0", "z > 7", "i == 5", "w % 4 * 2 == 1"}) {
     const Outcome outcome = run("force --backend cpu --where '" + where + "'");
