@@ -14,10 +14,10 @@ constexpr std::size_t cheap_edges = 4;
 // A frequent event is scanned if it has this few ranges, or more nodes than this to evaluate.
 constexpr std::size_t few_ranges = 2, few_nodes = 40;
 
-// The rows of one question in a block, from the smallest size to the largest.
+// The rows of one question in a row set, from the smallest size to the largest.
 using Chain = std::vector<std::size_t>;
 
-// Questions of a block that share their samples.
+// Questions of a row set that share their samples.
 struct Pass {
   std::vector<Chain> chains;
   std::vector<const Analysis*> members;
@@ -30,9 +30,9 @@ class Passes {
   // Lets each size extend the one before it, and weighs the work that `auto` must place.
   Passes(Session& session, std::vector<Entry>& rows) : session_(session), rows_(rows) {
     const auto shards = static_cast<double>(session.request.run.shard.value_or(Shard{}).of);
-    for (const Block& block : session.blocks) {
+    for (const RowSet& set : session.row_sets) {
       double scans = 0, others = 0;
-      for (const Chain& chain : chains_of(block)) {
+      for (const Chain& chain : chains_of(set)) {
         for (std::size_t s = 1; s < chain.size(); ++s) {
           rows[chain[s]].extends = chain[s - 1];
           rows[chain[s]].begin = rows[chain[s - 1]].spec.sampling.samples();
@@ -56,14 +56,14 @@ class Passes {
   void run(ResumableRun& resumable, const std::function<void(std::size_t)>& finished) {
     std::vector<bool> is_final(rows_.size());
     std::size_t all_final = 0;
-    for (const Block& block : session_.blocks) {
-      for (const Pass& pass : passes_of(block)) {
+    for (const RowSet& set : session_.row_sets) {
+      for (const Pass& pass : passes_of(set)) {
         const Entry& largest = largest_of(pass);
         Provenance spent;
         spent.setup_seconds = std::exchange(startup_seconds_, 0);
         Run run(session_.machine, *largest.plan.side, spent, pass.members[0]->program,
                 largest.spec.sampling, job_for(pass));
-        for (std::size_t size = 0; size < block.sizes; ++size) {
+        for (std::size_t size = 0; size < set.sizes; ++size) {
           std::vector<std::size_t> which;
           for (const Chain& chain : pass.chains) {
             which.push_back(chain[size]);
@@ -84,10 +84,10 @@ class Passes {
  private:
   const Entry& largest_of(const Pass& pass) const { return rows_[pass.chains[0].back()]; }
 
-  std::vector<Chain> chains_of(const Block& block) const {
-    std::vector<Chain> chains(block.questions);
-    for (std::size_t k = 0; k < block.sizes * block.questions; ++k)
-      chains[k % block.questions].push_back(block.first + k);
+  std::vector<Chain> chains_of(const RowSet& set) const {
+    std::vector<Chain> chains(set.questions);
+    for (std::size_t k = 0; k < set.sizes * set.questions; ++k)
+      chains[k % set.questions].push_back(set.first + k);
     for (Chain& chain : chains)
       std::ranges::stable_sort(chain, {},
                                [&](std::size_t row) { return rows_[row].spec.sampling.n; });
@@ -194,10 +194,10 @@ class Passes {
     return sampling.lattice().call_turns == 0 && (both_frequent || edges <= cheap_edges);
   }
 
-  std::vector<Pass> passes_of(const Block& block) {
+  std::vector<Pass> passes_of(const RowSet& set) {
     constexpr std::ptrdiff_t recent = 8;
     std::vector<Pass> passes;
-    for (const Chain& chain : chains_of(block)) {
+    for (const Chain& chain : chains_of(set)) {
       if (interrupted()) throw Interrupted{};
       Pass single = planned(chain);
       const auto from = passes.end() - std::min(recent, std::ssize(passes));

@@ -64,7 +64,8 @@ std::vector<Entry> Session::sweep(const SweepOptions& options) {
         // Compiled code has the generator's own state, and may read the grid.
         const Grid grid = stream.grid.value_or(Grid{});
         if (std::exchange(asked_grid, grid) != grid && (questions.empty() || code_.has_deferred()))
-          questions = questions_for(options, {.generator = drawing, .layout = layout, .grid = grid});
+          questions =
+              questions_for(options, {.generator = drawing, .layout = layout, .grid = grid});
         stream.layout = layout;
         stream.generator = generator;
         add_stream(rows, options, stream, questions);
@@ -143,7 +144,7 @@ void Session::add_stream(std::vector<Entry>& rows, const SweepOptions& options,
     const std::size_t shared = options.shares_samples ? alike : 1;
     for (std::size_t s = 0; s < samplings.size(); s += sizes) {
       for (std::size_t q = 0; q < alike; q += shared)
-        add_blocks(rows, std::span(samplings).subspan(s, sizes), questions.subspan(q, shared));
+        add_row_sets(rows, std::span(samplings).subspan(s, sizes), questions.subspan(q, shared));
     }
     questions = questions.subspan(alike);
   }
@@ -161,14 +162,17 @@ std::vector<Entry> Session::questions_for(const SweepOptions& options, const Sam
                                    std::optional<std::string>())) {
     for (const std::vector<Define>& defines : define_sets(request)) {
       Entry question;
-      question.spec = {sampling, where, request.key, request.value ? request.value : options.value, defines, request.flags, tables_checksum_};
+      question.spec = {
+          sampling, where,         request.key,     request.value ? request.value : options.value,
+          defines,  request.flags, tables_checksum_};
       if (request.wheres.empty() && !request.names.empty())
         (request.value ? question.spec.value : question.spec.key) = request.names[0];
       const bool is_users = !request.wheres.empty() || request.key || request.value;
       Program* deferred = nullptr;
       unless_left_out(sampling.layout, [&] {
         if (is_users) deferred = code_.defer(source_of(question.spec), sampling, programs_);
-        question.plan.program = deferred != nullptr ? deferred : &programs_.emplace_back(compile(question.spec));
+        question.plan.program =
+            deferred != nullptr ? deferred : &programs_.emplace_back(compile(question.spec));
       });
       if (question.plan.program != nullptr) questions.push_back(question);
       if (question.plan.program == nullptr || deferred != nullptr) continue;
@@ -205,8 +209,8 @@ Sampling Session::sampling_for(SamplingOptions options, bool draws_a_run) {
   return resolve(options);
 }
 
-void Session::add_blocks(std::vector<Entry>& rows, std::span<const Sampling> samplings,
-                         std::span<const Entry> questions) {
+void Session::add_row_sets(std::vector<Entry>& rows, std::span<const Sampling> samplings,
+                           std::span<const Entry> questions) {
   for (const Entry& question : questions) {
     const StepPlan step(*question.plan.program, samplings[0].generator);
     for (const Sampling& sampling : samplings) sampling.check_room(step.words, step.turns);
@@ -216,7 +220,7 @@ void Session::add_blocks(std::vector<Entry>& rows, std::span<const Sampling> sam
       if (rows.size() + samplings.size() * questions.size() > max_sweep_rows) {
         throw UsageError("this sweep has more than {} rows; split it", grouped(max_sweep_rows));
       }
-      blocks.push_back({rows.size(), samplings.size(), questions.size()});
+      row_sets.push_back({rows.size(), samplings.size(), questions.size()});
       for (const Sampling& sampling : samplings) {
         for (const Entry& question : questions) {
           Entry& row = rows.emplace_back(question);

@@ -27,7 +27,7 @@ struct SweepOptions {
 };
 
 // Consecutive rows of one stream, kernel and back end: some sizes, each with the same questions.
-struct Block {
+struct RowSet {
   std::size_t first = 0, sizes = 1, questions = 1;
 };
 
@@ -48,7 +48,7 @@ class Session {
   const Request& request;
   Machine& machine;
   engine::InitCache inits;
-  std::vector<Block> blocks;            // of the sweep
+  std::vector<RowSet> row_sets;         // of the sweep
   std::set<std::string> names_remarks;  // of the programs
 
  private:
@@ -62,8 +62,8 @@ class Session {
   Source source_of(RowSpec spec);
   void note_use(const Program& program);
   Sampling sampling_for(SamplingOptions options, bool draws_a_run);
-  void add_blocks(std::vector<Entry>& rows, std::span<const Sampling> samplings,
-                  std::span<const Entry> questions);
+  void add_row_sets(std::vector<Entry>& rows, std::span<const Sampling> samplings,
+                    std::span<const Entry> questions);
   void begin_work(const SweepOptions& options, std::span<const Entry> rows) const;
 
   std::vector<std::shared_ptr<const Table>> tables_;
