@@ -144,7 +144,7 @@ void Session::add_stream(std::vector<Entry>& rows, const SweepOptions& options,
     const std::size_t shared = options.shares_samples ? alike : 1;
     for (std::size_t s = 0; s < samplings.size(); s += sizes) {
       for (std::size_t q = 0; q < alike; q += shared)
-        add_blocks(rows, std::span(samplings).subspan(s, sizes), questions.subspan(q, shared));
+        add_row_sets(rows, std::span(samplings).subspan(s, sizes), questions.subspan(q, shared));
     }
     questions = questions.subspan(alike);
   }
@@ -209,8 +209,8 @@ Sampling Session::sampling_for(SamplingOptions options, bool draws_a_run) {
   return resolve(options);
 }
 
-void Session::add_blocks(std::vector<Entry>& rows, std::span<const Sampling> samplings,
-                         std::span<const Entry> questions) {
+void Session::add_row_sets(std::vector<Entry>& rows, std::span<const Sampling> samplings,
+                           std::span<const Entry> questions) {
   for (const Entry& question : questions) {
     const StepPlan step(*question.plan.program, samplings[0].generator);
     for (const Sampling& sampling : samplings) sampling.check_room(step.words, step.turns);
@@ -220,7 +220,7 @@ void Session::add_blocks(std::vector<Entry>& rows, std::span<const Sampling> sam
       if (rows.size() + samplings.size() * questions.size() > max_sweep_rows) {
         throw UsageError("this sweep has more than {} rows; split it", grouped(max_sweep_rows));
       }
-      blocks.push_back({rows.size(), samplings.size(), questions.size()});
+      row_sets.push_back({rows.size(), samplings.size(), questions.size()});
       for (const Sampling& sampling : samplings) {
         for (const Entry& question : questions) {
           Entry& row = rows.emplace_back(question);
