@@ -95,6 +95,11 @@ void UserCode::compile(std::span<Entry> rows, bool shows_theory, Machine& machin
       row.ran.compiler =
           fmt::format("the PTX of {}, as it stands", fmt::join(request_.ptx_files, " and "));
   }
+  if (!has_deferred() && !request_.nvcc.includes.empty())
+    throw UsageError(
+        "--include {}: no question was given that could call it; write one, as in --where 'f(u) > "
+        "1'",
+        printable(request_.nvcc.includes[0]));
   if (!has_deferred()) return;
   const Command command = request_.command;
   const bool counts = command == Command::count || command == Command::compare;
