@@ -74,13 +74,20 @@ std::vector<u64> turns_of(const std::vector<Bookmark>& marks) {
 
 TEST_CASE("a tile gets the bookmarks that are not past it") {
   Bookmarks all{{1, {4}}, {2, {9}}, {5, {3}}};
-  CHECK(turns_of(marks_for(all, {0, 4, 4, 20})) == std::vector<u64>{0, 4, 0, 0});
+  CHECK(turns_of(marks_for(all, {0, 4, 4, 20}, {})) == std::vector<u64>{0, 4, 0, 0});
   replace_marks(all, {2, 4, 0, 7}, std::vector<Bookmark>{{7}, {7}});
-  CHECK(turns_of(marks_for(all, {0, 6, 9, 10})) == std::vector<u64>{0, 4, 7, 7, 0, 3});
+  CHECK(turns_of(marks_for(all, {0, 6, 9, 10}, {})) == std::vector<u64>{0, 4, 7, 7, 0, 3});
   replace_marks(all, {0, 3, 0, 7}, {});
-  CHECK(turns_of(marks_for(all, {0, 6, 9, 10})) == std::vector<u64>{0, 0, 0, 7, 0, 3});
-  CHECK(turns_of(marks_for(marks_within(all, {{4, 8, 3, 9}}), {0, 6, 9, 10})) ==
+  CHECK(turns_of(marks_for(all, {0, 6, 9, 10}, {})) == std::vector<u64>{0, 0, 0, 7, 0, 3});
+  CHECK(turns_of(marks_for(marks_within(all, {{4, 8, 3, 9}}), {0, 6, 9, 10}, {})) ==
         std::vector<u64>{0, 0, 0, 0, 0, 3});
+}
+
+TEST_CASE("where the draws are fixed, a stream starts at the last whole step") {
+  const std::vector<Bookmark> marks =
+      marks_for({{0, {2, 5}}, {1, {9, 22}}}, {0, 3, 9, 20}, {.step_turns = 2, .step_words = 5});
+  CHECK(turns_of(marks) == std::vector<u64>{8, 9, 8});
+  CHECK(marks[0].position == 20);
 }
 
 TEST_CASE("a scheduler walks each turn of each stream once") {
