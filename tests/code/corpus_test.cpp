@@ -76,13 +76,12 @@ TEST_CASE("hashes, intrinsics, narrow types and roundings give a host's bits", "
 TEST_CASE("a state may be copied, rewound and skipped, for each generator", "[corpus]") {
   if (!has_nvcc()) return;
   for (const char* const generator : {"philox", "xorwow", "mrg32k3a"}) {
-    check_against_host({{code_path("states.cuh")},
-                        {"[&] { const float ahead = peek_by_value(state); return ahead - "
-                         "curand_uniform(&state); }()",
-                         "written_back(&state)", "rewound(state)", "after_skip(&state, 5)",
-                         "after_skip(&state, curand(&state) % 2 * 1000003 + i % 3)",
-                         "through_member(state)", "place_in_grid() + curand(&state) % 2"},
-                        generator});
+    check_against_host(
+        {{code_path("states.cuh")},
+         {"ahead_of_next(state)", "written_back(&state)", "rewound(state)", "after_skip(&state, 5)",
+          "after_skip(&state, curand(&state) % 2 * 1000003 + i % 3)", "through_member(state)",
+          "place_in_grid() + curand(&state) % 2"},
+         generator});
   }
 }
 

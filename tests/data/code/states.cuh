@@ -10,6 +10,12 @@ __device__ __noinline__ float peek_by_value(State s) {
 }
 
 template <class State>
+__device__ float ahead_of_next(State& s) {
+  const float ahead = peek_by_value(s);
+  return ahead - curand_uniform(&s);
+}
+
+template <class State>
 __device__ float written_back(State* global) {
   State local = *global;
   float sum = 0;
