@@ -39,9 +39,10 @@ class ProgramWriter {
                           draw(type), array_size, constant(type));
       ending += fmt::format("mix(hash, v{0}); for (auto x : a{0}) mix(hash, x);\n", type);
     }
-    body += statements(8, 2);
+    // The result reads the first value of a variable, so that no program is constant.
+    body += "u64 hash = v5;\n" + statements(8, 2);
     return fmt::format(
-        "template <class State> __device__ u64 program{}(State* s) {{\n{}u64 hash = 0;\n{}return "
+        "template <class State> __device__ u64 program{}(State* s) {{\n{}{}return "
         "hash >> 11;\n}}\n",
         number, body, ending);
   }
@@ -128,7 +129,7 @@ class ProgramWriter {
                  "for (int k = 0; k < 3; ++k) {\n$S if ($C) break;\n$S}\n",
                  "for (int k = $X; k < 3; ++k) {\nif ($C) continue;\n$S v$N = a$N[k];\n}\n",
                  "switch ($I & 7) {\ncase 0: $S case 3: $S break;\ncase 4: break;\ndefault: $S}\n",
-                 "if ($C && $C && $C) return uint32_t($I);\n"}),
+                 "if ($C && $C && $C) return hash + uint32_t($I);\n"}),
             type, depth - 1);
       }
     }
