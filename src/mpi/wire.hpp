@@ -27,7 +27,7 @@ auto members(OneOf<Step, Formula, Evaluation> auto& value) {
   auto& [a, b, c, d] = value;
   return std::tie(a, b, c, d);
 }
-auto members(OneOf<RunOptions, Walk> auto& value) {
+auto members(OneOf<RunOptions> auto& value) {
   auto& [a, b, c, d, e] = value;
   return std::tie(a, b, c, d, e);
 }
@@ -35,7 +35,7 @@ auto members(OneOf<Outputs, Walk::Reference> auto& value) {
   auto& [a, b, c, d, e, f] = value;
   return std::tie(a, b, c, d, e, f);
 }
-auto members(OneOf<Job, Tally> auto& value) {
+auto members(OneOf<Job, Tally, Walk> auto& value) {
   auto& [a, b, c, d, e, f, g] = value;
   return std::tie(a, b, c, d, e, f, g);
 }

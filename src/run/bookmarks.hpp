@@ -20,7 +20,7 @@ using Bookmarks = std::vector<StreamBookmark>;
 
 // For each stream of the tile, its bookmark if that is not past the tile's first turn, or else the
 // last place before it that is known without walking.
-std::vector<Bookmark> marks_for(const Bookmarks& all, const Tile& tile, const Walk& walk);
+std::vector<Bookmark> marks_for(const Bookmarks& all, const Tile& tile, const Walk& walk = {});
 
 // Replaces the bookmarks of the tile's streams. With no `marks`, it only drops them.
 void replace_marks(Bookmarks& all, const Tile& tile, std::span<const Bookmark> marks);

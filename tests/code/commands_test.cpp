@@ -94,6 +94,26 @@ TEST_CASE("sweeps and shards of a walk add up to a host's answer", "[commands]")
         std::accumulate(heads.begin(), heads.end(), 0.0));
 }
 
+TEST_CASE("long unrolled code is entered far along its streams, as a graph and as a walk",
+          "[commands]") {
+  if (!has_nvcc()) return;
+  for (const std::string& backend : backends()) {
+    const Scratch scratch;
+    std::vector<std::string> counts;
+    for (const std::string kernel : {"fast", "reference"}) {
+      counts.push_back(
+          answer(fmt::format("count --gen xorwow --n 1e18 --shard 12345678901234/50000000000000 "
+                             "--checkpoint {} --kernel {} --backend {} "
+                             "--where 'mean_price<double>(&state, 31, 40.0, 0.03, 0.2) > 41' {} {}",
+                             scratch.path(kernel), kernel, backend, including("option.cuh"),
+                             nvcc_flags()))
+              .row()["count"]);
+    }
+    CHECK(std::stoi(counts[0]) > 1000);
+    CHECK(counts[0] == counts[1]);
+  }
+}
+
 TEST_CASE("an edited header is neither resumed nor merged, nor answered as before", "[commands]") {
   if (!has_nvcc()) return;
   const Scratch scratch;

@@ -67,7 +67,7 @@ TEST_CASE("a rank puts its workers' values in the order of the whole tile") {
   const Backends backends = three_threads();
   WholeRank rank(job_of("true", "i + 0 * w", Wanted::values), backends);
   const Tile tile{3, 4999, 7, 400};
-  const std::vector<std::byte> values = rank.run(tile, [] {}).value().values;
+  const std::vector<std::byte> values = rank.run(tile, {}, [] {}).value().values;
   std::vector<u64> indices;
   for (u64 turn = tile.turn_begin; turn < tile.turn_end; ++turn) {
     for (u64 stream = tile.stream_begin; stream < tile.stream_end; ++stream) {
@@ -80,8 +80,8 @@ TEST_CASE("a rank puts its workers' values in the order of the whole tile") {
 TEST_CASE("a rank hands back a tile with too many hits") {
   const Backends backends = three_threads();
   WholeRank rank(job_of("u > 0", "i", Wanted::hits), backends);
-  CHECK(rank.run({0, 1024, 0, 1024}, [] {}).value().hits.size() == max_tile_hits);
-  CHECK(!rank.run({0, 1024, 0, 1025}, [] {}));
+  CHECK(rank.run({0, 1024, 0, 1024}, {}, [] {}).value().hits.size() == max_tile_hits);
+  CHECK(!rank.run({0, 1024, 0, 1025}, {}, [] {}));
 }
 
 TEST_CASE("the ranks of a node share the cores that they may run on") {
