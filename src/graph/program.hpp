@@ -80,8 +80,10 @@ struct Passes {
   // fill 32 bits.
   std::optional<Program> any;
 
-  bool caches_normals = false;  // a sample may start with a normal that another left
-  bool in_order = false;        // no two samples share a word
+  // A sample may start with a normal that another left, or on words that another has looked at.
+  bool depends_on_earlier = false;
+
+  bool in_order = false;  // no two samples share a word
   bool repeats_one_attempt =
       false;  // there is one such loop, and every pass of it is like the first
 };

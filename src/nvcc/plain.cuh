@@ -18,7 +18,9 @@ struct Thread {
   const Launch launch;
   const rngcount::u64 lane =
       rngcount::u64{blockIdx.x} * blockDim.x + threadIdx.x - launch.first_thread;
-  rngcount::u64 turn = 0;
+  // The place of this turn's results. It differs between threads, and so stays out of the registers
+  // that a warp shares, which a recursive call does not always keep.
+  rngcount::u64 at = lane, sample = launch.first_index + (launch.is_one_place ? 0 : lane);
 
   __forceinline__ __device__ explicit Thread(Launch given) : launch(given) {}
 
@@ -37,10 +39,9 @@ struct Thread {
   __forceinline__ __device__ bool has_samples() const { return lane < launch.width; }
 
   __forceinline__ __device__ void begin(State& state, long& index, long& thread) {
-    const rngcount::u64 spread = launch.is_one_place ? 0 : 1;
-    index = static_cast<long>(launch.first_index + spread * (lane + turn * launch.index_step));
-    thread = static_cast<long>(launch.first_stream + spread * lane);
-    if (turn != 0) return;
+    index = static_cast<long>(sample);
+    thread = static_cast<long>(launch.first_stream + (launch.is_one_place ? 0 : lane));
+    if (at >= launch.width) return;
     const rngcount::u64* const start = launch.starts + 3 * lane;
     const rngcount::Bookmark mark =
         launch.marks != nullptr ? launch.marks[lane] : rngcount::Bookmark{};
@@ -54,14 +55,18 @@ struct Thread {
   // K is the Slot of `where`, `key` or `value`.
   template <int K, class T>
   __forceinline__ __device__ void give(T result) {
-    rngcount::SampleResults& results = launch.results[turn * launch.width + lane];
+    rngcount::SampleResults& results = launch.results[at];
     rngcount::u64 bits = 0;
     memcpy(&bits, &result, sizeof result);
     if (K == 5) results.where = static_cast<unsigned>(bits);
     if (K != 5) (K == 6 ? results.key : results.value) = bits;
   }
 
-  __forceinline__ __device__ bool end(const State&) { return ++turn < launch.turns; }
+  __forceinline__ __device__ bool end(const State&) {
+    sample += launch.is_one_place ? 0 : launch.index_step;
+    at += launch.width;
+    return at < launch.turns * launch.width;
+  }
 };
 
 }  // namespace rngcount_marks

@@ -39,7 +39,7 @@ bool no_pass_hits(const Program& any, u64 effort) {
 
 Proof prove_passes(const Passes& passes, Generator generator, u64 effort) {
   const bool is_cut = passes.first.finished || passes.first.open->finished;
-  if (!is_cut && !passes.caches_normals)
+  if (!is_cut && !passes.depends_on_earlier)
     return prove_boxes(asking(passes.first, Ending::hit), generator, effort);
   const auto first = [&](Ending ending) {
     return prove_boxes(asking(passes.first, ending), generator, effort / 2);
@@ -48,7 +48,7 @@ Proof prove_passes(const Passes& passes, Generator generator, u64 effort) {
   Proof proof = first(Ending::hit);
   if (proof.witness.empty() && no_pass_hits(passes.any.value(), effort / 2))
     return {.verdict = Verdict::never, .high = 0, .doubts = {.measured = proof.doubts.measured}};
-  if (passes.caches_normals) {
+  if (passes.depends_on_earlier) {
     proof.low = 0;
     proof.high = 1;
   } else if (passes.repeats_one_attempt) {
@@ -61,7 +61,7 @@ Proof prove_passes(const Passes& passes, Generator generator, u64 effort) {
     if (most.verdict == Verdict::never) return most;
     proof.high = most.high;
   }
-  proof.doubts.earlier_work = passes.caches_normals || !passes.repeats_one_attempt;
+  proof.doubts.earlier_work = passes.depends_on_earlier || !passes.repeats_one_attempt;
   if (proof.verdict == Verdict::never ||
       (proof.verdict == Verdict::depends && proof.doubts.earlier_work))
     proof.verdict = Verdict::unknown;

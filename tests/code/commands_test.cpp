@@ -34,7 +34,7 @@ TEST_CASE("each command answers alike with and without nvcc", "[commands]") {
       {"draw --gen mrg32k3a --n 50 --grid 2x3 --value d", "index,bits,offset"},
       {"tally --n 100003 --where u<0.5f --key w%K -D K=2,3 --value w>>20", "K,key,count,sum,max"},
       {"integrate x*x/(1+x) --no-fmad --from 0 --to 2 --n 1000", "value"},
-      {"integrate x*x --method monte-carlo --jobs 1 --from 0 --to 2 --n 1000", "value"}};
+      {"integrate x*x --method monte-carlo --from 0 --to 2 --n 2", "value"}};
   for (const auto& [command, fields] : commands) {
     for (const std::string& backend : backends()) {
       const std::string line = fmt::format("{} --backend {}", command, backend);
