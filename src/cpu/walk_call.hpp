@@ -41,7 +41,11 @@ void walk(WalkCall& call) {
     for (u64 steps = 0; count < WalkCall::room && mark.turn < end && steps < most_steps;
          ++count, index += step) {
       Trace trace{};
-      take_sample<Code, Lists>(mark, cursor, memory, index, thread, results, trace);
+      begin_sample<Lists>(mark, results, trace);
+      Code code;
+      code.template sample<false>(false, mark, cursor, memory, static_cast<i64>(index),
+                                  static_cast<i64>(thread), results);
+      end_sample<Code, Lists>(mark, results, trace);
       steps += results.steps;
       call.where[count] = results.where;
       if (Values) call.key[count] = results.key;

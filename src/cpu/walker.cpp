@@ -77,7 +77,8 @@ class Walker final : public Worker {
       if (k % starts.size() == 0)
         job_.streams.list_starts(stream_, std::min(starts.size(), tile.width() - k), starts.data());
       call_.start = starts[k % starts.size()];
-      call_.mark = marks.empty() ? Bookmark{} : marks[k];
+      call_.mark = marks.empty() ? known_mark(tile.turn_begin, walk_.step_turns, walk_.step_words)
+                                 : marks[k];
       call_.first_index = walk_.first_sample_of ? 0 : job_.lattice.index({stream_, 0});
       call_.index_step = job_.lattice.streams;
       call_.thread = walk_.first_sample_of.value_or(stream_);

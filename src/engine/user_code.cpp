@@ -12,9 +12,6 @@
 namespace rngcount::engine {
 namespace {
 
-// A walk gives each stream one thread, so on a narrower grid it would leave most of a GPU idle.
-constexpr u64 least_threads_to_walk = 8192;
-
 // Why the built-in language refuses the question, if only nvcc can read it.
 std::optional<std::string> reason_for_nvcc(const Source& source) {
   const std::optional<std::string> reason = what_needs_nvcc(source);
@@ -130,7 +127,7 @@ void UserCode::compile(std::span<Entry> rows, bool shows_theory, Machine& machin
     row.meaning = {.digest = compiled->digest, .revised = true, .walks = row.plan.program->walks()};
     const bool walks_sooner =
         compiled->is_long && (counts || command == Command::tally) &&
-        row.spec.sampling.grid.size() >= least_threads_to_walk &&
+
         machine.choose(row.plan.backend, {.core_seconds = HUGE_VAL}).side == Side::gpu;
     if ((row.ran.kernel == Kernel::reference || walks_sooner) && compiled->as_walk)
       row.plan.program = compiled->as_walk.get();

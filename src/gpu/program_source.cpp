@@ -220,6 +220,7 @@ KernelSource walk_source(const Job& job, const Evaluation& evaluation, const Dev
 namespace rngcount::gpu {{
 {}struct Program {{
 {}static constexpr bool lists = {}, faults = {}, checks_plain_kernel = {};
+static constexpr u64 step_turns = {}, step_words = {};
 template <class Sink>
 RNGCOUNT_DEVICE static bool run(const SampleResults& results, Place at, Sink& sink) {{
 {}{}return {};
@@ -232,7 +233,8 @@ walk_streams<Program, Code, {}, {}>(args);
 )",
                       name(job.generator), evaluation.walk->source, constants(step),
                       outputs.listing.has_value(), faults, job.kernel == Kernel::reference,
-                      statements, output_statements(outputs, 0),
+                      has_segments(job) ? evaluation.walk->step_turns : 0,
+                      evaluation.walk->step_words, statements, output_statements(outputs, 0),
                       outputs.listing ? fmt::format("n{}", outputs.listing->where) : "false",
                       threads, type_name_of(job.generator), groups.type),
           threads, groups.shared_bytes};
@@ -272,6 +274,10 @@ reference<{}, Program>(args);
 
 u64 sample_cost(const Step& step) {
   return 1 + (step.words + node_cost(step) / 2) / step.turns.size();
+}
+
+bool has_segments(const Job& job) {
+  return job.kernel == Kernel::fast && std::get<Evaluation>(job.question).walk->step_turns != 0;
 }
 
 bool counts_uniform_one(const Formula& formula) {

@@ -22,4 +22,7 @@ bool counts_uniform_one(const Formula& formula);
 // Roughly what a sample costs, where a scanned word costs 1.
 u64 sample_cost(const Step& step);
 
+// Whether the threads of a walk each take a segment of a stream, and so need no bookmarks.
+bool has_segments(const Job& job);
+
 }  // namespace rngcount::gpu

@@ -1,6 +1,7 @@
 #include "gpu/walker.hpp"
 
 #include "gpu/launches.hpp"
+#include "gpu/program_source.hpp"
 #include "support/stopwatch.hpp"
 #include "toolchain/compilers.hpp"
 
@@ -51,6 +52,13 @@ void Walker::load_plain_kernel() {
 }
 
 TileHints Walker::tile_hints() const {
+  if (has_segments(job_))
+    return {.first_size = 4 * resident_threads_,
+            .least_size = resident_threads_,
+            .width_step = 32,
+            .height = 512,
+            .seconds = 0.05,
+            .most_size = resident_threads_ * most_turns};
   const u64 width = std::min(job_.lattice.streams, resident_threads_);
   return {.first_size = 4 * width,
           .least_size = width,
@@ -66,6 +74,17 @@ void Walker::launch_to(u64 first_turn, u64 end_turn, WalkArguments args) const {
   part.turn_begin = first_turn;
   part.turn_end = end_turn;
   context_.launch(function_, divide_up(part.width(), function_.threads), args);
+}
+
+// The segments fill the GPU once, or a few times over where they stay long even so.
+void Walker::launch_segments(const Tile& tile, WalkArguments args) const {
+  const u64 turns = tile.turn_end - tile.turn_begin / walk_.step_turns * walk_.step_turns;
+  const u64 rounds = std::clamp<u64>(tile.size() / resident_threads_ / 32, 1, 16);
+  const u64 wanted = std::max<u64>(rounds * resident_threads_ / tile.width(), 1);
+  args.segment_turns = round_up(std::min(divide_up(turns, wanted), most_turns), walk_.step_turns);
+  context_.launch(function_,
+                  divide_up(tile.width() * divide_up(turns, args.segment_turns), function_.threads),
+                  args);
 }
 
 // Streams whose bookmarks are behind the tile are brought up to it, in launches that stay short.
@@ -117,9 +136,18 @@ bool Walker::launch(const Tile& tile, std::span<const Bookmark> from,
   args.traces = {traces_.reserve<Trace>(common.hits.capacity),
                  trace_count_.zeroed<u64>(1, context_.stream), common.hits.capacity};
   arguments_.traces = args.traces;
+  if (has_segments(job_)) {
+    launch_segments(tile, args);
+    return true;
+  }
+  std::vector<Bookmark> known;
+  if (walk_.step_turns != 0) {
+    known.assign(tile.width(), known_mark(tile.turn_begin, walk_.step_turns, walk_.step_words));
+    from = known;
+  }
   if (!from.empty()) {
     args.marks = const_cast<Bookmark*>(marks_.upload(from, context_.stream));
-  } else if (tile.turn_end > 1) {
+  } else if (tile.turn_begin != 0 || tile.height() > most_turns) {
     args.marks = marks_.zeroed<Bookmark>(tile.width(), context_.stream);
   }
   marks_on_device_ = args.marks;

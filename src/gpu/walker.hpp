@@ -25,6 +25,7 @@ class Walker {
 
  private:
   void launch_to(u64 first_turn, u64 end_turn, WalkArguments args) const;
+  void launch_segments(const Tile& tile, WalkArguments args) const;
   bool catch_up(const Tile& tile, u64 from_turn, const WalkArguments& args,
                 const std::atomic<bool>& stop) const;
   void load_plain_kernel();

@@ -19,6 +19,12 @@ struct Bookmark {
   u64 clean_position = 0;
 };
 
+// The last place, up to that turn, that is known without walking. See Walk::step_turns.
+RNGCOUNT_SHARED Bookmark known_mark(u64 turn, u64 step_turns, u64 step_words) {
+  const u64 steps = step_turns != 0 ? turn / step_turns : 0;
+  return {steps * step_turns, steps * step_words};
+}
+
 // What a sample gives. See Slot.
 struct SampleResults {
   u32 where, fault, steps;

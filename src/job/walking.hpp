@@ -2,8 +2,10 @@
 //
 // ptx/source.cpp writes a `Code`, with
 //   in_order    whether it always draws the next word
-//   sample(mark, cursor, memory, index, thread, results)
-//               runs one sample from `mark`, which it moves on unless the sample faults
+//   may_pause   whether a sample can stop between the passes of its loop
+//   sample<Pauses>(resumes, mark, cursor, memory, index, thread, results)
+//               runs one sample from `mark`, which it moves on unless the sample faults. It returns
+//               false if it has paused, and the same object must then resume it.
 #pragma once
 
 #include "graph/arithmetic.hpp"
@@ -156,17 +158,19 @@ class Cursor<G> {
   typename G::Block blocks_[blocks];
 };
 
-// Runs the stream's next sample. If hits are listed, it also says where the sample lay.
-template <class Code, bool Lists, class G>
-RNGCOUNT_SHARED void take_sample(Bookmark& mark, Cursor<G>& cursor, const u8* memory, u64 index,
-                                 u64 thread, SampleResults& results, Trace& trace) {
+// These go round each sample. If hits are listed, they also say where it lay.
+template <bool Lists>
+RNGCOUNT_SHARED void begin_sample(Bookmark& mark, SampleResults& results, Trace& trace) {
   if (Lists && (mark.float_flag | mark.double_flag) == 0) {
     mark.clean_position = mark.position;
     mark.skip = 0;
   }
-  trace = {index, mark.position, 0, mark.clean_position, mark.skip};
+  trace = {0, mark.position, 0, mark.clean_position, mark.skip};
   results = {0, 0, 0, 0, 0, 0, mark.position};
-  Code::sample(mark, cursor, memory, static_cast<i64>(index), static_cast<i64>(thread), results);
+}
+
+template <class Code, bool Lists>
+RNGCOUNT_SHARED void end_sample(Bookmark& mark, const SampleResults& results, Trace& trace) {
   trace.end_word = Code::in_order ? mark.position : results.reach;
   mark.skip += Lists ? 1 : 0;
   // A stream that has faulted is past every turn.

@@ -18,22 +18,45 @@ constexpr auto slot_places =
     names("mark.position", "mark.float_flag", "mark.double_flag", "mark.cached_float",
           "mark.cached_double", "results.where", "results.key", "results.value");
 
+// The head of the only outer loop, if that draws and is much of the work. A pause would lose the
+// local arrays.
+std::optional<u32> loop_to_pause_in(const Routine& routine) {
+  std::optional<u32> head;
+  std::size_t inside = 0, outside = 0;
+  bool draws = false;
+  for (u32 k = 0; k < routine.blocks.size(); ++k) {
+    const Block& block = routine.blocks[k];
+    if (block.loop_end != 0 && !head) head = k;
+    const bool is_inside = head && k < routine.blocks[*head].loop_end;
+    if (block.loop_end != 0 && !is_inside) return std::nullopt;
+    (is_inside ? inside : outside) += block.statements.size();
+    for (const Statement& each : block.statements) {
+      if (each.kind == load && routine.objects[each.object].is_local) return std::nullopt;
+      draws = draws || (is_inside && each.kind == draw);
+    }
+  }
+  return draws && 3 * inside >= outside ? head : std::nullopt;
+}
+
 class SourceWriter {
  public:
   explicit SourceWriter(const Routine& routine)
       : routine_(routine),
         live_(live_registers(routine)),
         as_bits_(registers_read_as_bits(routine)),
-        in_order_(draws_in_order(routine)) {}
+        in_order_(draws_in_order(routine)),
+        pause_(loop_to_pause_in(routine)) {}
 
   Walk write() && {
-    print("struct Code {{\nstatic constexpr bool in_order = {};\ntemplate <class Words>\n",
-          in_order_);
+    print("struct Code {{\nstatic constexpr bool in_order = {}, may_pause = {};\n", in_order_,
+          pause_.has_value());
+    for (Register k = 0; k < routine_.registers.size(); ++k) print("{} r{};\n", held_as(k), k);
     print(
-        "RNGCOUNT_SHARED static void sample(Bookmark& mark, Words& cursor, const u8* memory, i64 "
-        "index, "
-        "i64 thread, SampleResults& results) {{\n");
-    for (Register k = 0; k < routine_.registers.size(); ++k) print("{} r{} = 0;\n", held_as(k), k);
+        "template <bool Pauses, class Words>\nRNGCOUNT_SHARED bool sample(bool resumes, Bookmark& "
+        "mark, Words& cursor, "
+        "const u8* memory, i64 index, i64 thread, SampleResults& results) {{\n");
+    if (pause_) print("if (resumes) goto block{};\n", *pause_);
+    for (Register k = 0; k < routine_.registers.size(); ++k) print("r{} = 0;\n", k);
     for (std::size_t k = 0; k < routine_.objects.size(); ++k) {
       if (routine_.objects[k].is_local)
         print("alignas(8) u8 local{}[{}];\n", k, routine_.objects[k].bytes.size() + 1);
@@ -46,7 +69,7 @@ class SourceWriter {
     for (u32 k = 0; k < routine_.blocks.size(); ++k) write_block(k);
     for (Register slot = 0; slot < slot_places.size(); ++slot)
       print("{} = {} - {}ul;\n", slot_places.at(slot), get(slot), origin(slot));
-    print("}}\n}};\n");
+    print("return true;\n}}\n}};\n");
     return std::move(walk_);
   }
 
@@ -125,7 +148,8 @@ class SourceWriter {
 
   void fail_if(std::string_view condition, u32 fault, std::string_view index = "0") {
     print(
-        "if (__builtin_expect({}, 0)) {{ results.fault = {}; results.fault_index = {}; return; "
+        "if (__builtin_expect({}, 0)) {{ results.fault = {}; results.fault_index = {}; return "
+        "true; "
         "}}\n",
         condition, fault + 1, index);
   }
@@ -206,8 +230,12 @@ class SourceWriter {
     walk_.cost += block.statements.size();
     const std::string condition = block.condition ? name_for(value_of(*block.condition)) : "";
     store_registers(block);
-    if (block.condition) print("if ({}) goto block{};\n", condition, block.next[0]);
-    if (!block.next.empty()) print("goto block{};\n", block.next.back());
+    const auto jump = [&](u32 to) {
+      return fmt::format("{{ {}goto block{}; }}",
+                         to == pause_ && to <= number ? "if (Pauses) return false; " : "", to);
+    };
+    if (block.condition) print("if ({}) {}\n", condition, jump(block.next[0]));
+    if (!block.next.empty()) print("{}\n", jump(block.next.back()));
     print("}}\n");
   }
 
@@ -215,6 +243,7 @@ class SourceWriter {
   const std::vector<Registers> live_;
   const Registers as_bits_;
   const bool in_order_;
+  const std::optional<u32> pause_;
   std::map<u32, u64> starts_;  // of the objects in the walk's memory
   Walk walk_;
 

@@ -11,16 +11,17 @@ auto first_from(auto& all, u64 stream) {
 
 }  // namespace
 
-std::vector<Bookmark> marks_for(const Bookmarks& all, const Tile& tile, const Walk& walk) {
-  const u64 steps = walk.step_turns != 0 ? tile.turn_begin / walk.step_turns : 0;
-  const Bookmark known{steps * walk.step_turns, steps * walk.step_words};
-  std::vector<Bookmark> marks(tile.width(), known);
+std::vector<Bookmark> marks_for(const Bookmarks& all, const Tile& tile) {
+  std::vector<Bookmark> marks(tile.width());
   for (const auto& [stream, mark] :
        std::span(first_from(all, tile.stream_begin), first_from(all, tile.stream_end))) {
-    if (known.turn <= mark.turn && mark.turn <= tile.turn_begin)
-      marks[stream - tile.stream_begin] = mark;
+    if (mark.turn <= tile.turn_begin) marks[stream - tile.stream_begin] = mark;
   }
   return marks;
+}
+
+bool has_marks(const Bookmarks& all, const Tile& tile) {
+  return first_from(all, tile.stream_begin) != first_from(all, tile.stream_end);
 }
 
 void replace_marks(Bookmarks& all, const Tile& tile, std::span<const Bookmark> marks) {

@@ -4,7 +4,6 @@
 
 #include <span>
 
-#include "graph/walk.hpp"
 #include "job/bookmark.hpp"
 #include "run/region.hpp"
 
@@ -18,9 +17,11 @@ struct StreamBookmark {
 // Sorted by stream.
 using Bookmarks = std::vector<StreamBookmark>;
 
-// For each stream of the tile, its bookmark if that is not past the tile's first turn, or else the
-// last place before it that is known without walking.
-std::vector<Bookmark> marks_for(const Bookmarks& all, const Tile& tile, const Walk& walk = {});
+// For each stream of the tile, its bookmark if that is not past the tile's first turn, or else its
+// start.
+std::vector<Bookmark> marks_for(const Bookmarks& all, const Tile& tile);
+
+bool has_marks(const Bookmarks& all, const Tile& tile);
 
 // Replaces the bookmarks of the tile's streams. With no `marks`, it only drops them.
 void replace_marks(Bookmarks& all, const Tile& tile, std::span<const Bookmark> marks);

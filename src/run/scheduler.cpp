@@ -26,6 +26,7 @@ bool share_streams(const Tile& a, const Tile& b) {
 }
 
 void adjust_budget(WorkerSlot& slot, const TileHints& hints, double cost, double seconds) {
+  slot.pace = seconds / cost;
   // A tile far below the budget says little about the pace, unless even it took too long.
   if (seconds < hints.seconds && cost < slot.budget / 2) return;
   slot.budget = std::min(cost * hints.seconds / seconds, fastest_growth * slot.budget);
@@ -37,8 +38,8 @@ class ScheduledRun {
   ScheduledRun(const Job& job, std::vector<WorkerSlot>& slots, RunState& state,
                const RunHooks& hooks)
       : lattice_(job.lattice),
-        walk_(job.walks() ? &*std::get<Evaluation>(job.question).walk : nullptr),
-        uses_marks_(job.walks() && std::ranges::max(state.todo, {}, &Tile::turn_end).turn_end > 1),
+        uses_marks_(job.walks() && std::get<Evaluation>(job.question).walk->step_turns == 0 &&
+                    std::ranges::max(state.todo, {}, &Tile::turn_end).turn_end > 1),
         slots_(slots),
         state_(state),
         hooks_(hooks) {}
@@ -163,6 +164,23 @@ class ScheduledRun {
     return piece.tile;
   }
 
+  bool goes_on(const Tile& tile) const {
+    return std::ranges::any_of(state_.todo,
+                               [&](const Tile& other) { return share_streams(other, tile); });
+  }
+
+  // Fetching the bookmarks of a wide tile from a GPU may take longer than walking its streams
+  // again.
+  bool marks_pay(const WorkerSlot& slot, const Tile& tile, const TileHints& hints) const {
+    constexpr u64 few_marks = 1 << 15;
+    constexpr double seconds_a_mark = 40e-9;
+    const double again =
+        slot.pace * cost_of({tile.stream_begin, tile.stream_end, 0, tile.turn_end}, hints);
+    return tile.width() <= few_marks || has_marks(state_.bookmarks, tile) ||
+           tile.turn_begin > tile.height() ||
+           (goes_on(tile) && again > seconds_a_mark * static_cast<double>(tile.width()));
+  }
+
   void hand_back(const Tile& tile) {
     std::erase(running_, tile);
     state_.todo.insert(state_.todo.begin(), tile);
@@ -188,11 +206,9 @@ class ScheduledRun {
       return stop_with_error();  // before the lock is released, so that no snapshot has half a tile
     }
     std::erase(running_, tile);
-    if (uses_marks_) {
-      const bool goes_on = std::ranges::any_of(
-          state_.todo, [&](const Tile& other) { return share_streams(other, tile); });
+    if (!marks.empty()) {
       replace_marks(state_.bookmarks, tile,
-                    goes_on || lattice_.streams <= most_marks ? marks : marks.first(0));
+                    goes_on(tile) || lattice_.streams <= most_marks ? marks : marks.first(0));
     }
     samples_done_ += samples_in(lattice_, tile);
     last_wanted_ = std::min(last_wanted_, state_.tally.first_fault.value_or(last_wanted_));
@@ -218,8 +234,9 @@ class ScheduledRun {
       changed_.wait(lock, [&] { return is_over() || next_wanted() != state_.todo.end(); });
       if (is_over()) return;
       const Tile tile = claim(slot, hints);
-      std::vector<Bookmark> marks =
-          uses_marks_ ? marks_for(state_.bookmarks, tile, *walk_) : std::vector<Bookmark>{};
+      std::vector<Bookmark> marks = uses_marks_ && marks_pay(slot, tile, hints)
+                                        ? marks_for(state_.bookmarks, tile)
+                                        : std::vector<Bookmark>{};
       lock.unlock();
 
       const Stopwatch clock;
@@ -247,7 +264,6 @@ class ScheduledRun {
   }
 
   const Lattice& lattice_;
-  const Walk* walk_;
   const bool uses_marks_;
   std::vector<WorkerSlot>& slots_;
   RunState& state_;

@@ -39,6 +39,7 @@ struct WorkerSlot {
   std::unique_ptr<Worker> worker;
   double budget = 0;          // a tile of this cost takes the time that the worker asks for
   double ceiling = HUGE_VAL;  // lowered when a tile has too many hits to list
+  double pace = 0;            // the seconds that a place took in its last tile
 };
 
 class Scheduler {

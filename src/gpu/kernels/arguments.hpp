@@ -127,13 +127,15 @@ struct EvaluateArguments {
 
 struct WalkArguments {
   EvaluateArguments evaluate;  // of whose `lanes` only the streams and the tile are set
-  Bookmark* marks;             // one for each stream of the tile; null if it has only turn 0
+  Bookmark*
+      marks;  // one for each stream of the tile; null if they start at turn 0 and none is kept
   const void* jumps;
   const u8* memory;
   const SampleResults* plain_results;  // if set, they are tallied in the place of the walk's own
   List<Trace> traces;
   bool is_one_place;  // every sample has an `i` of 0, and `one_thread` for `t`
   u64 one_thread;
+  u64 segment_turns;  // of each thread, if the code has steps of a fixed length
 };
 
 }  // namespace rngcount::gpu
