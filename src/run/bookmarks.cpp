@@ -1,6 +1,7 @@
 #include "run/bookmarks.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace rngcount {
 namespace {
@@ -29,6 +30,24 @@ void replace_marks(Bookmarks& all, const Tile& tile, std::span<const Bookmark> m
   if (const auto end = first_from(all, tile.stream_end); end - at != std::ssize(marks))
     at = all.insert(all.erase(at, end), marks.size(), {});
   for (u64 k = 0; k < marks.size(); ++k) *at++ = {tile.stream_begin + k, marks[k]};
+}
+
+Region in_columns(const Region& region) {
+  std::set<u64> edges;
+  for (const Tile& tile : region) edges.insert({tile.stream_begin, tile.stream_end});
+  Region pieces, columns;
+  for (const Tile& tile : region) {
+    for (auto edge = edges.find(tile.stream_begin); *edge < tile.stream_end; ++edge)
+      pieces.push_back({*edge, *std::next(edge), tile.turn_begin, tile.turn_end});
+  }
+  std::ranges::sort(pieces, {},
+                    [](const Tile& tile) { return std::pair(tile.stream_begin, tile.turn_begin); });
+  for (const Tile& piece : pieces) {
+    const bool joins = !columns.empty() && columns.back().stream_begin == piece.stream_begin &&
+                       columns.back().turn_end == piece.turn_begin;
+    (joins ? columns.back() : columns.emplace_back(piece)).turn_end = piece.turn_end;
+  }
+  return columns;
 }
 
 Bookmarks marks_within(const Bookmarks& all, const Region& region) {

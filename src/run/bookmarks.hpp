@@ -26,6 +26,10 @@ bool has_marks(const Bookmarks& all, const Tile& tile);
 // Replaces the bookmarks of the tile's streams. With no `marks`, it only drops them.
 void replace_marks(Bookmarks& all, const Tile& tile, std::span<const Bookmark> marks);
 
+// The same places, with the turns that follow each other on a stream in one tile. A run's last turn
+// is seldom full, and as a tile of its own it would need a bookmark for each of its streams.
+Region in_columns(const Region& region);
+
 // Those of the streams that the region has.
 Bookmarks marks_within(const Bookmarks& all, const Region& region);
 

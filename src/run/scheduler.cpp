@@ -21,6 +21,9 @@ constexpr double fastest_growth = 16;
 // The most bookmarks that one tile takes, and that are kept for streams with nothing left to do.
 constexpr u64 most_marks = u64{1} << 20;
 
+// So many bookmarks cost too little to be worth avoiding.
+constexpr u64 few_marks = u64{1} << 15;
+
 bool share_streams(const Tile& a, const Tile& b) {
   return a.stream_begin < b.stream_end && b.stream_begin < a.stream_end;
 }
@@ -47,6 +50,10 @@ class ScheduledRun {
   void run() {
     {
       const TileHints hints = slots_[0].worker->tile_hints();
+      // A grid that fits a worker stays whole, or its columns would run one after the other.
+      if (uses_marks_ && !hooks_.hit_limit &&
+          lattice_.streams > 2 * std::max(hints.full_width, few_marks))
+        state_.todo = in_columns(state_.todo);
       const double tiles = cost_left(hints) / static_cast<double>(hints.least_size + 1);
       const auto wanted =
           static_cast<std::size_t>(std::min(tiles + 1, static_cast<double>(slots_.size())));
@@ -172,8 +179,7 @@ class ScheduledRun {
   // Fetching the bookmarks of a wide tile from a GPU may take longer than walking its streams
   // again.
   bool marks_pay(const WorkerSlot& slot, const Tile& tile, const TileHints& hints) const {
-    constexpr u64 few_marks = 1 << 15;
-    constexpr double seconds_a_mark = 40e-9;
+    constexpr double seconds_a_mark = 80e-9;
     const double again =
         slot.pace * cost_of({tile.stream_begin, tile.stream_end, 0, tile.turn_end}, hints);
     return tile.width() <= few_marks || has_marks(state_.bookmarks, tile) ||

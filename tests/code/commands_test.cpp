@@ -94,6 +94,20 @@ TEST_CASE("sweeps and shards of a walk add up to a host's answer", "[commands]")
         std::accumulate(heads.begin(), heads.end(), 0.0));
 }
 
+TEST_CASE("a walk on a wide grid adds up to a host's answer", "[commands]") {
+  if (!has_nvcc()) return;
+  Comparison walk{{code_path("loops.cuh")}, {"heads(&state)"}};
+  walk.blocks = 2400;
+  walk.threads = 256;
+  walk.samples = 2'000'003;
+  const std::vector<double> heads = walk.on_host().at(0);
+  for (const std::string& backend : backends()) {
+    CHECK(answer("tally --value 'heads(&state)' --backend " + backend + walk.options())
+              .row()
+              .real("sum") == std::accumulate(heads.begin(), heads.end(), 0.0));
+  }
+}
+
 TEST_CASE("long unrolled code is entered far along its streams, as a graph and as a walk",
           "[commands]") {
   if (!has_nvcc()) return;

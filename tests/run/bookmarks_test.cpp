@@ -74,20 +74,34 @@ std::vector<u64> turns_of(const std::vector<Bookmark>& marks) {
 
 TEST_CASE("a tile gets the bookmarks that are not past it") {
   Bookmarks all{{1, {4}}, {2, {9}}, {5, {3}}};
-  CHECK(turns_of(marks_for(all, {0, 4, 4, 20}, {})) == std::vector<u64>{0, 4, 0, 0});
+  CHECK(turns_of(marks_for(all, {0, 4, 4, 20})) == std::vector<u64>{0, 4, 0, 0});
   replace_marks(all, {2, 4, 0, 7}, std::vector<Bookmark>{{7}, {7}});
-  CHECK(turns_of(marks_for(all, {0, 6, 9, 10}, {})) == std::vector<u64>{0, 4, 7, 7, 0, 3});
+  CHECK(turns_of(marks_for(all, {0, 6, 9, 10})) == std::vector<u64>{0, 4, 7, 7, 0, 3});
   replace_marks(all, {0, 3, 0, 7}, {});
-  CHECK(turns_of(marks_for(all, {0, 6, 9, 10}, {})) == std::vector<u64>{0, 0, 0, 7, 0, 3});
-  CHECK(turns_of(marks_for(marks_within(all, {{4, 8, 3, 9}}), {0, 6, 9, 10}, {})) ==
+  CHECK(turns_of(marks_for(all, {0, 6, 9, 10})) == std::vector<u64>{0, 0, 0, 7, 0, 3});
+  CHECK(turns_of(marks_for(marks_within(all, {{4, 8, 3, 9}}), {0, 6, 9, 10})) ==
         std::vector<u64>{0, 0, 0, 0, 0, 3});
 }
 
 TEST_CASE("where the draws are fixed, a stream starts at the last whole step") {
-  const std::vector<Bookmark> marks =
-      marks_for({{0, {2, 5}}, {1, {9, 22}}}, {0, 3, 9, 20}, {.step_turns = 2, .step_words = 5});
-  CHECK(turns_of(marks) == std::vector<u64>{8, 9, 8});
-  CHECK(marks[0].position == 20);
+  CHECK(known_mark(9, 2, 5).turn == 8);
+  CHECK(known_mark(9, 2, 5).position == 20);
+  CHECK(known_mark(9, 0, 0).turn == 0);
+}
+
+TEST_CASE("a run's partial turns join the columns of their streams") {
+  CHECK(in_columns(region_of({.streams = 10}, 7, 53)) ==
+        Region{{0, 3, 1, 6}, {3, 7, 1, 5}, {7, 10, 0, 5}});
+}
+
+TEST_CASE("a wide grid is walked rightly where some tiles keep no bookmarks") {
+  Dice dice;
+  const Lattice lattice{.streams = 100'003};
+  RunState state{region_of(lattice, 150'000, 1'234'567)};
+  Ledger ledger;
+  walk(dice, lattice, state, ledger);
+  CHECK(state.tally.counts == std::vector<u64>{1'234'567 - 150'000});
+  CHECK(ledger.wrong_marks == 0);
 }
 
 TEST_CASE("a scheduler walks each turn of each stream once") {
