@@ -205,7 +205,7 @@ def code() -> Iterator[Case]:
 
 
 def cpu_code() -> Iterator[Case]:
-    """Users' own code on one core, beside the same file on cuRAND's host functions; and its proofs."""
+    """Users' own code on one core, beside the same file on cuRAND's host functions; its proofs."""
     yield Race("Gumbel noise", "cpu", jobs.CODE_GUMBEL, 5e8, PLAIN, 2, peer_n=2e7)
     for needs, questions in ((2, jobs.FIXED_CODE), (1, jobs.WALKED_CODE)):
         for name, (job, gen, n) in questions.items():

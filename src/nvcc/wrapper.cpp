@@ -169,18 +169,18 @@ bool has_state(const Question& question) {
 }
 
 CppText text_of(const Question& question) {
-    CppText text = read_cpp(question.source);
-    const auto draws = [](const std::optional<CppText::Part>& part) {
-      return part && part->may_draw;
-    };
-    if (question.source.integrand && (draws(text.value) || !text.short_draws.empty()))
-      throw UsageError("the integrand makes a random draw; write it in x alone");
-    if (!has_state(question) && (draws(text.where) || draws(text.key) || draws(text.value))) {
-      throw UsageError(
-          "--layout {} gives a sample its value and no cuRAND state; write the question in the "
-          "short names, such as u",
-          name(question.layout));
-    }
+  CppText text = read_cpp(question.source);
+  const auto draws = [](const std::optional<CppText::Part>& part) {
+    return part && part->may_draw;
+  };
+  if (question.source.integrand && (draws(text.value) || !text.short_draws.empty()))
+    throw UsageError("the integrand makes a random draw; write it in x alone");
+  if (!has_state(question) && (draws(text.where) || draws(text.key) || draws(text.value))) {
+    throw UsageError(
+        "--layout {} gives a sample its value and no cuRAND state; write the question in the "
+        "short names, such as u",
+        name(question.layout));
+  }
   return text;
 }
 

@@ -11,7 +11,8 @@ Outcome count_on_host(const Run& run) {
   return count_streams(run, [&](u64 stream) {
     auto state = start_stream<typename Question::State>(run, stream);
     u64 hits = 0;
-    for (u64 left = run.samples_of(stream); left != 0; --left) hits += Question::holds(state, weights.data());
+    for (u64 left = run.samples_of(stream); left != 0; --left)
+      hits += Question::holds(state, weights.data());
     return hits;
   });
 }

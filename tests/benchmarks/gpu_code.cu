@@ -10,7 +10,8 @@ __global__ void count_hits(Streams<typename Question::State> streams, Share<Inde
                            const float* __restrict__ weights, u64* total) {
   auto state = streams.mine();
   Index hits = 0;
-  for (Index left = share.each + share.extra(); left != 0; --left) hits += Question::holds(state, weights);
+  for (Index left = share.each + share.extra(); left != 0; --left)
+    hits += Question::holds(state, weights);
   add_to(total, hits);
 }
 
@@ -18,10 +19,13 @@ template <class Question>
 Outcome count_on_gpu(const Run& run) {
   const std::vector<float> weights = make_weights(run.size);
   const Buffer<float> table(weights.size());
-  check(cudaMemcpy(table.data(), weights.data(), weights.size() * sizeof(float), cudaMemcpyHostToDevice));
+  check(cudaMemcpy(table.data(), weights.data(), weights.size() * sizeof(float),
+                   cudaMemcpyHostToDevice));
   const Buffer<u64> total(1);
   const double seconds = seconds_with_streams<typename Question::State>(run, [&](auto streams) {
-    with_share(run, [&](auto share) { count_hits<Question><<<run.blocks, run.threads>>>(streams, share, table.data(), total.data()); });
+    with_share(run, [&](auto share) {
+      count_hits<Question><<<run.blocks, run.threads>>>(streams, share, table.data(), total.data());
+    });
   });
   return {total.download()[0], seconds};
 }

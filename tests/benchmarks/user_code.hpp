@@ -1,5 +1,6 @@
 // The questions about users' own code, compiled in from the files that rngcount is given. Only one
-// source file of a program may include this, since those files define functions that are not inline.
+// source file of a program may include this, since those files define functions that are not
+// inline.
 #pragma once
 
 #include "curand_streams.hpp"
@@ -17,10 +18,12 @@ inline unsigned __float_as_uint(float value) { return __builtin_bit_cast(unsigne
 
 namespace rngcount::peers {
 
-#define RNGCOUNT_QUESTION(Name, StateType, where)                                   \
-  struct Name {                                                                     \
-    using State = StateType;                                                        \
-    RNGCOUNT_PEER static bool holds(State& state, [[maybe_unused]] const float* weights) { return where; } \
+#define RNGCOUNT_QUESTION(Name, StateType, where)                                          \
+  struct Name {                                                                            \
+    using State = StateType;                                                               \
+    RNGCOUNT_PEER static bool holds(State& state, [[maybe_unused]] const float* weights) { \
+      return where;                                                                        \
+    }                                                                                      \
   }
 RNGCOUNT_QUESTION(CodeGumbel, Philox, (isinf(noise::gumbel<float, false>(curand_uniform(&state)))));
 RNGCOUNT_QUESTION(CodeBest, Philox, noise::best_of_four(&state, 3.0F) != 0);

@@ -96,15 +96,15 @@ TEST_CASE("sweeps and shards of a walk add up to a host's answer", "[commands]")
 
 TEST_CASE("a walk on a wide grid adds up to a host's answer", "[commands]") {
   if (!has_nvcc()) return;
-  Comparison walk{{code_path("loops.cuh")}, {"heads(&state)"}};
-  walk.blocks = 2400;
-  walk.threads = 256;
-  walk.samples = 2'000'003;
-  const std::vector<double> heads = walk.on_host().at(0);
+  const std::vector<double> heads =
+      host_output({code_path("loops.cuh")},
+                  "print_samples<curandStatePhilox4_32_10>(5, 2400, 256, 2000003, [](auto& state, "
+                  "long, long) { return heads(&state); });");
   for (const std::string& backend : backends()) {
-    CHECK(answer("tally --value 'heads(&state)' --backend " + backend + walk.options())
-              .row()
-              .real("sum") == std::accumulate(heads.begin(), heads.end(), 0.0));
+    const Outcome tallied =
+        answer("tally --value 'heads(&state)' --seed 5 --grid 2400x256 --n 2000003 --backend " +
+               backend + including("loops.cuh"));
+    CHECK(tallied.row().real("sum") == std::accumulate(heads.begin(), heads.end(), 0.0));
   }
 }
 
