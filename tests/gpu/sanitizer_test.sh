@@ -22,4 +22,7 @@ for tool in memcheck racecheck initcheck; do
   seq 2000 | check sample --weights - --n 200000 --grid 7x33
   check tally --grid 7x33 --n 100003 --key 'w % 7' --value u
   check tally --grid 7x33 --n 100003 --key '(long)w * w'
+  walk='int k = 0; while (curand_uniform(&state) > 0.5f) ++k; k > 1'
+  check tally --gen xorwow --grid 7x33 --n 100003 --where "$walk" --key k --kernel fast,reference
+  check find --grid 7x33 --n 100 --where "$walk"
 done
