@@ -104,7 +104,8 @@ std::string cuda_statements(const Graph& graph, std::span<const NodeId> roots,
   for (NodeId id = 0; id < needed.size(); ++id) {
     if (!needed[id]) continue;
     const Node& node = graph[id];
-    code += fmt::format("const {} n{} = {};\n", cuda_type(node.type), id,
+    // NVRTC tries to fold a const integer through all that it depends on, in exponential time.
+    code += fmt::format("{} n{} = {};\n", cuda_type(node.type), id,
                         node.is_input() ? leaf(node) : cuda_expression(graph, id, values_of));
   }
   return code;

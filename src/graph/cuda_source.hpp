@@ -12,7 +12,7 @@ namespace rngcount {
 // How the code spells a type. A boolean is a u32.
 std::string_view cuda_type(Type type);
 
-// One statement `const T n<id> = ...;` for each node that `roots` need, for use in namespace
+// One statement `T n<id> = ...;` for each node that `roots` need, for use in namespace
 // rngcount after "graph/arithmetic.hpp". `leaf` gives the code of a leaf other than a constant.
 // The bits of entry j of table k are read as `tables[k][j]`.
 std::string cuda_statements(const Graph& graph, std::span<const NodeId> roots,

@@ -95,7 +95,7 @@ struct Compiled {
   std::shared_ptr<const Passes> passes;
 
   // The same code as a walk, if the program itself is unrolled. It is there for --kernel reference,
-  // and if `is_long`: a GPU would then take many seconds to compile the unrolled form.
+  // and if `is_long`: a GPU would then be slow to compile the unrolled form.
   std::shared_ptr<const Program> as_walk;
   bool is_long = false;
 };

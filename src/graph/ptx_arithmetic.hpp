@@ -40,8 +40,10 @@ namespace rngcount::ops {
 template <class T>
 RNGCOUNT_SHARED T flushed(T a) {
 #ifdef __CUDA_ARCH__
-  if constexpr (sizeof(T) == 4)
-    return RNGCOUNT_ASM(float, a, "mul.rn.ftz.f32 %0, %1, 1.0;", "=f", "f"(a));
+  if constexpr (sizeof(T) == 4) {
+    asm("mul.rn.ftz.f32 %0, %0, 1.0;" : "+f"(a));
+    return a;
+  }
 #endif
   return (bits_of(a) & Traits<T>::infinity) == 0 ? with_sign_of(T{0}, a) : a;
 }

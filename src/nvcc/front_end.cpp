@@ -15,7 +15,7 @@
 namespace rngcount::nvcc {
 namespace {
 
-// NVRTC compiles a graph of this size in about two seconds.
+// NVRTC takes about a second for each 5,000 nodes of a graph, and far less for the same loops.
 constexpr std::size_t most_quick_nodes = 2500;
 
 namespace fs = std::filesystem;

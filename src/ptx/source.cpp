@@ -132,7 +132,7 @@ class SourceWriter {
     }
     std::ranges::sort(missing);
     for (const NodeId id : missing)
-      print("const {} n{} = {};\n", cuda_type(graph.type(id)), id, expression_of(id));
+      print("{} n{} = {};\n", cuda_type(graph.type(id)), id, expression_of(id));
     return fmt::format("n{}", root);
   }
 
@@ -143,7 +143,7 @@ class SourceWriter {
     const NodeId id =
         nodes.leaf(Op::variable, type, routine_.registers.size() + nodes.graph.nodes().size());
     scope_->declared.insert(scope_->assigned[target] = id);
-    print("const {} n{} = {};\n", cuda_type(type), id, code);
+    print("{} n{} = {};\n", cuda_type(type), id, code);
   }
 
   void fail_if(std::string_view condition, u32 fault, std::string_view index = "0") {

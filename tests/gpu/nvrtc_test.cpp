@@ -125,6 +125,20 @@ TEST_CASE("the plain kernel of compiled code compiles in the user's dialect, wit
   CHECK(is_machine_code(image.value_or(messages)));
 }
 
+TEST_CASE("a long chain of integers that each use the last twice compiles") {
+  Formula formula{.draws = {DrawKind::word}};
+  Graph& graph = formula.graph;
+  NodeId hash = graph.cast(graph.leaf(Op::index, Type::i64), Type::u32);
+  for (u32 k = 0; k < 100; ++k) {
+    const NodeId is_small = graph.apply(Op::less, {hash, graph.constant(1000 * k + 1)});
+    hash = graph.select(is_small, graph.apply(Op::multiply, {hash, hash}),
+                        graph.apply(Op::add, {hash, graph.constant(k + 1)}));
+  }
+  formula.outputs.counted = {graph.apply(Op::less, {hash, graph.leaf(Op::draw, Type::u32)})};
+  const Job job{Generator{}, {}, {.streams = 12288}, lower(formula, Generator{})};
+  CHECK(is_machine_code(gpu::compile_module(gpu::source_of(job, {}).text, 90)));
+}
+
 TEST_CASE("a card newer than the compiler gets PTX") {
   const Job job = job_for(cases()[5]);
   const std::string source = gpu::source_of(job, {}).text;
