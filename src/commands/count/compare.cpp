@@ -6,6 +6,7 @@
 #include "commands/count/judge.hpp"
 #include "commands/count/rows.hpp"
 #include "engine/count_passes.hpp"
+#include "run/interrupt.hpp"
 
 namespace rngcount {
 namespace {
@@ -69,8 +70,12 @@ class Comparison {
     const std::size_t shown = table_.begun(shortfall, std::max<std::size_t>(written_, 1));
     const bool prose = writer_.prose();
     Row summary;
-    if (prose || request_.output.format == Format::json)
-      summary.tables.push_back(report_generators(rows_, prose));
+    try {
+      if (prose || request_.output.format == Format::json)
+        summary.tables.push_back(report_generators(rows_, prose));
+    } catch (const Interrupted&) {
+      // The counts are still reported.
+    }
     if (is_table_) {
       write_by_question(shown);
     } else {
