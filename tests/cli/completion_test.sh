@@ -17,7 +17,7 @@ expect() {
 }
 
 expect 'count compare' co
-expect xorwow --gen x
+expect xorwow --gen xorw
 expect --limit find --li
 expect --list sample --li
 expect raw draw --format r

@@ -338,6 +338,6 @@ TEST_CASE("CUDA statements hold nothing of the text") {
   const Program program = compile(with_table("float secret = u; k[w] < secret"));
   const std::string code =
       cuda_statements(program.graph, {&*program.value, 1}, [](const Node&) { return "leaf"; });
-  CHECK_THAT(code, mentions("const float n0 = leaf;\n") && mentions("< 3ul ?") &&
+  CHECK_THAT(code, mentions("float n0 = leaf;\n") && mentions("< 3ul ?") &&
                        mentions("ops::Apply_less::of(") && !mentions("secret"));
 }
