@@ -14,7 +14,7 @@ namespace {
 
 // Why the built-in language refuses the question, if only nvcc can read it.
 std::optional<std::string> reason_for_nvcc(const Source& source) {
-  const std::optional<std::string> reason = what_needs_nvcc(source);
+  std::optional<std::string> reason = what_needs_nvcc(source);
   try {
     if (reason) read_program(source);
     return std::nullopt;

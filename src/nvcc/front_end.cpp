@@ -226,8 +226,11 @@ Program FrontEnd::program(std::size_t k) const {
       if (passes) walked.passes = std::make_shared<const Passes>(std::move(*passes));
     }
     Program result = walked_program(routines.counted, std::move(walked));
-    if (program) compiled.as_walk = std::make_shared<const Program>(std::move(result));
-    if (!program) program = std::move(result);
+    if (program) {
+      compiled.as_walk = std::make_shared<const Program>(std::move(result));
+    } else {
+      program = std::move(result);
+    }
   }
   if (!program->compiled) program->compiled = std::make_shared<const Compiled>(std::move(compiled));
   if (question.source.integrand) {

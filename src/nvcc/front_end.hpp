@@ -19,8 +19,8 @@ class FrontEnd {
   // UsageError with nvcc's own messages.
   FrontEnd(Options options, std::vector<Question> questions, Needs needs);
 
-  // It throws a UsageError for what one thread's stream cannot model.
-  Program program(std::size_t question) const;
+  // The k-th question. It throws a UsageError for what one thread's stream cannot model.
+  Program program(std::size_t k) const;
 
  private:
   struct Kernels {
@@ -32,8 +32,8 @@ class FrontEnd {
   std::optional<Kernels> compile(bool is_open, bool hides_constants, std::string& messages) const;
   bool forget_unread_names(const std::string& messages);
   [[noreturn]] void refuse(const std::string& messages);
-  ptx::Routine routine_of(const Kernels& kernels, std::size_t question, bool is_open) const;
-  Walk::Reference reference_of(std::size_t question, const ptx::Routine& routine) const;
+  ptx::Routine routine_of(const Kernels& kernels, std::size_t k, bool is_open) const;
+  Walk::Reference reference_of(std::size_t k, const ptx::Routine& routine) const;
   std::string description() const;
 
   Options options_;

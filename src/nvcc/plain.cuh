@@ -4,10 +4,7 @@
 
 #include <curand_kernel.h>
 
-// Before C++20, nvcc warns of assembly in a constexpr function, although nothing here calls it.
-#pragma nv_diag_suppress 2388
 #include "job/bookmark.hpp"
-#pragma nv_diag_default 2388
 
 namespace rngcount_marks {
 

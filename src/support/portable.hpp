@@ -19,7 +19,7 @@ static_assert(sizeof(u64) == 8, "rngcount needs an LP64 platform");
 RNGCOUNT_SHARED constexpr u32 low_half(u64 x) { return static_cast<u32>(x); }
 RNGCOUNT_SHARED constexpr u32 high_half(u64 x) { return static_cast<u32>(x >> 32); }
 RNGCOUNT_SHARED constexpr u64 wide_product(u32 a, u32 b) {
-#ifdef __CUDA_ARCH__
+#if defined(__CUDA_ARCH__) && __cplusplus > 201703L  // before that, constexpr code has no asm
   u64 product = 0;  // written in C++, it often becomes a 64-bit multiply
   asm("mul.wide.u32 %0, %1, %2;" : "=l"(product) : "r"(a), "r"(b));
   return product;

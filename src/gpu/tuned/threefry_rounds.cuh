@@ -30,8 +30,12 @@ struct BalancedThreefrySteps {
   template <int By>
   RNGCOUNT_SHARED u32 rotated(u32 x) const {
 #ifdef __CUDA_ARCH__
-    return By == 16 ? __dp2a_lo(x, 0x100U, multiply_add(x, one << 16, 0))
-                    : __funnelshift_l(x, x, By);
+    if (By != 16) return __funnelshift_l(x, x, By);
+    u32 swapped = 0;  // NVRTC 12.0 lacks __dp2a_lo
+    asm("dp2a.lo.u32.u32 %0, %1, 0x100, %2;"
+        : "=r"(swapped)
+        : "r"(x), "r"(multiply_add(x, one << 16, 0)));
+    return swapped;
 #else
     return PlainThreefrySteps{}.rotated<By>(x);
 #endif
