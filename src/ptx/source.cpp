@@ -224,7 +224,7 @@ class SourceWriter {
 
   void write_block(u32 number) {
     const Block& block = routine_.blocks[number];
-    scope_.emplace();
+    scope_.emplace(Scope{});
     print("block{}: {{\n", number);
     for (const Statement& each : block.statements) write_statement(each);
     walk_.cost += block.statements.size();

@@ -57,7 +57,7 @@ Proof prove_passes(const Passes& passes, Generator generator, u64 effort) {
     proof.high = ends.low > 0 ? std::min(std::nextafter(proof.high / ends.low, 2), 1.0) : 1;
     proof.is_finished = proof.is_finished && ends.is_finished;
   } else {
-    const Proof most = first(Ending::hit_or_unfinished);
+    Proof most = first(Ending::hit_or_unfinished);
     if (most.verdict == Verdict::never) return most;
     proof.high = most.high;
   }

@@ -6,8 +6,10 @@
 #include "curand_streams.hpp"
 
 #ifndef __CUDACC__
+// NOLINTBEGIN(readability-identifier-naming,bugprone-reserved-identifier): these are CUDA's names
 inline float __uint_as_float(unsigned bits) { return __builtin_bit_cast(float, bits); }
 inline unsigned __float_as_uint(float value) { return __builtin_bit_cast(unsigned, value); }
+// NOLINTEND(readability-identifier-naming,bugprone-reserved-identifier)
 #endif
 
 #include "../data/code/ball.cuh"
