@@ -158,6 +158,11 @@ class Cursor<G> {
   typename G::Block blocks_[blocks];
 };
 
+template <class G>
+RNGCOUNT_COLD u32 word_out_of_line(Cursor<G>& cursor, u64 position) {
+  return cursor.at(position);
+}
+
 // These go round each sample. If hits are listed, they also say where it lay.
 template <bool Lists>
 RNGCOUNT_SHARED void begin_sample(Bookmark& mark, SampleResults& results, Trace& trace) {

@@ -52,9 +52,10 @@ class SourceWriter {
           pause_.has_value());
     for (Register k = 0; k < routine_.registers.size(); ++k) print("{} r{};\n", held_as(k), k);
     print(
-        "template <bool Pauses, class Words>\nRNGCOUNT_SHARED bool sample(bool resumes, Bookmark& "
-        "mark, Words& cursor, "
-        "const u8* memory, i64 index, i64 thread, SampleResults& results) {{\n");
+        "template <bool Pauses, class Words>\n{} bool sample(bool resumes, Bookmark& mark, Words& "
+        "cursor, "
+        "const u8* memory, i64 index, i64 thread, SampleResults& results) {{\n",
+        is_large() ? "RNGCOUNT_COLD" : "RNGCOUNT_SHARED");
     if (pause_) print("if (resumes) goto block{};\n", *pause_);
     for (Register k = 0; k < routine_.registers.size(); ++k) print("r{} = 0;\n", k);
     for (std::size_t k = 0; k < routine_.objects.size(); ++k) {
@@ -78,6 +79,9 @@ class SourceWriter {
   void print(fmt::format_string<Args...> format, Args&&... args) {
     fmt::format_to(std::back_inserter(walk_.source), format, std::forward<Args>(args)...);
   }
+
+  // Inlined whole, such code takes NVRTC minutes.
+  bool is_large() const { return !in_order_ && routine_.blocks.size() > 200; }
 
   bool is_held_as_real(Register k) const {
     return routine_.registers[k] != Type::boolean && !as_bits_[k];
@@ -172,7 +176,8 @@ class SourceWriter {
     const std::string at = fmt::format("{} - {}ul", name_for(position), stream_origin);
     fail_if(fmt::format("{} >= {}ul", at, stream_origin), each.fault);
     print("results.reach = ops::greatest(results.reach, {} + 1);\n", at);
-    fetch(each.target, fmt::format("cursor.at({})", at));
+    fetch(each.target,
+          fmt::format("{}{})", is_large() ? "word_out_of_line(cursor, " : "cursor.at(", at));
   }
 
   void write_statement(const Statement& each) {
