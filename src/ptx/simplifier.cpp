@@ -45,7 +45,8 @@ Simplifier::Facts Simplifier::facts_of(const Node& node) const {
   }
   if (node.arity == 0) return {whole(node.type)};
   if (node.op == Op::lookup) return {entries_.at(graph.tables()[node.payload].get())};
-  const Facts &a = facts_[node.args[0]], &b = facts_[node.args[1]], &c = facts_[node.args[2]];
+  const auto operand = [&](int k) { return facts_[node.args.at(k < node.arity ? k : 0)]; };
+  const Facts a = operand(0), b = operand(1), c = operand(2);
   if (node.op == Op::select) {
     facts = {b.values, std::min(b.low_zeros, c.low_zeros)};
     facts.values.include(c.values);
