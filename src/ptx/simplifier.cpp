@@ -45,8 +45,7 @@ Simplifier::Facts Simplifier::facts_of(const Node& node) const {
   }
   if (node.arity == 0) return {whole(node.type)};
   if (node.op == Op::lookup) return {entries_.at(graph.tables()[node.payload].get())};
-  const auto operand = [&](int k) { return facts_[node.args.at(k < node.arity ? k : 0)]; };
-  const Facts a = operand(0), b = operand(1), c = operand(2);
+  const Facts &a = facts_[node.args[0]], &b = facts_[node.args[1]], &c = facts_[node.args[2]];
   if (node.op == Op::select) {
     facts = {b.values, std::min(b.low_zeros, c.low_zeros)};
     facts.values.include(c.values);
@@ -125,9 +124,9 @@ bool Simplifier::is_below(NodeId id, u64 bits) const {
 }
 
 NodeId Simplifier::plain(const Node& node) {
-  const auto [a, b, c] = node.args;
-  const NodeId id =
-      noted(graph.copy({node.op, node.type, node.arity, {0, 1, 2}}, std::array{a, b, c}, {}));
+  Node numbered{node.op, node.type, node.arity};
+  for (NodeId k = 0; k < node.arity; ++k) numbered.args.at(k) = k;
+  const NodeId id = noted(graph.copy(numbered, node.args, {}));
   const Interval known = values(id);
   return !is_real(node.type) && known.is_point() ? constant(value_at(node.type, known.low)) : id;
 }
