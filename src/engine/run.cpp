@@ -58,6 +58,7 @@ Job job_of(const Program& program, const Outputs& outputs, const Sampling& sampl
   Evaluation evaluation =
       lower(formula_of(program, outputs, sampling.lattice()), sampling.generator);
   sampling.check_room(evaluation.step.words, evaluation.step.turns.size());
+  if (may_cluster(sampling)) evaluation.step.filter.reset();
   if (program.walks()) evaluation.walk = program.compiled->walk;
   return job_of(std::move(evaluation), sampling, kernel);
 }

@@ -17,7 +17,8 @@ struct Device {
   u32 threads_per_multiprocessor = 0;
   u64 shared_memory = 0;  // the most that a block may have
   u64 memory = 0;
-  bool fast_fp64 = false;  // FP64 runs at half the FP32 rate; if not, integer kernels are used
+  bool fast_fp64 = false;      // FP64 runs at half the FP32 rate; if not, integer kernels are used
+  bool byte_matrices = false;  // its tensor cores multiply matrices of 16 x 32 bytes
 };
 
 struct Survey {

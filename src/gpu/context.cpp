@@ -115,9 +115,8 @@ u64 Context::resident_blocks(const Function& function) const {
   return u64{device.multiprocessors} * static_cast<u64>(std::max(blocks, 1));
 }
 
-void Context::launch_raw(const Function& function, u32 blocks, u32 grid_height,
-                         void* arguments) const {
-  check(driver().cuLaunchKernel(function.handle, blocks, grid_height, 1, function.threads, 1, 1,
+void Context::launch_raw(const Function& function, u32 blocks, void* arguments) const {
+  check(driver().cuLaunchKernel(function.handle, blocks, 1, 1, function.threads, 1, 1,
                                 function.shared_bytes, stream, &arguments, nullptr),
         "launching a kernel");
 }

@@ -45,9 +45,8 @@ class Context {
   u64 resident_blocks(const Function& function) const;
 
   template <class Arguments>
-  void launch(const Function& function, u64 blocks, Arguments arguments,
-              u32 grid_height = 1) const {
-    launch_raw(function, static_cast<u32>(blocks), grid_height, &arguments);
+  void launch(const Function& function, u64 blocks, Arguments arguments) const {
+    launch_raw(function, static_cast<u32>(blocks), &arguments);
   }
 
   const Device device;
@@ -55,7 +54,7 @@ class Context {
   Buffer listed_starts, starts, results, candidates, hits, values, bulk;
 
  private:
-  void launch_raw(const Function& function, u32 blocks, u32 grid_height, void* arguments) const;
+  void launch_raw(const Function& function, u32 blocks, void* arguments) const;
   void unload_modules();
   CUmodule module_of(const std::string& text, const std::function<std::string()>& image);
 

@@ -5,8 +5,10 @@
 #include "gpu/kernels/sort_reduce.hpp"
 #include "gpu/launches.hpp"
 #include "gpu/program_source.hpp"
+#include "gpu/rare_filter.hpp"
 #include "gpu/walker.hpp"
 #include "gpu/workers.hpp"
+#include "support/stopwatch.hpp"
 
 namespace rngcount::gpu {
 namespace {
@@ -14,7 +16,7 @@ namespace {
 constexpr u64 max_batch = u64{1} << 24;
 
 // The cells of Context::results. The counts follow them, and then the sums.
-enum Cell : std::size_t { hit_count, first_fault, slots_used, batch_count, first_count };
+enum Cell : std::size_t { hit_count, first_fault, slots_used, batch_count, overflow, first_count };
 
 class EvaluationWorker final : public Worker {
  public:
@@ -34,20 +36,29 @@ class EvaluationWorker final : public Worker {
       function_ = context.precompiled(reference_symbol(job.generator), job.block_threads);
     }
     if (job.walks()) walker_.emplace(context, job, function_);
+    if (runs_on_candidates(job, context.device)) {
+      filter_.emplace(context, job, std::vector{step_.filter->window});
+      jumps_ = table_memory_.emplace_back().upload(jumps_of(job.generator), context.stream);
+    }
     if (!reference_) preload(context, shape_.setup);
     if (outputs_.grouping && !reference_) groups_.emplace(context, evaluation.keys, valued());
     if (outputs_.listing) context.hits.reserve<Pair>(max_tile_hits);
-    // Every block must find each key's extremes anew, so long segments pay.
-    if (valued()) shape_.setup.cost += 20000;
+    // Every block must find each key's extremes anew, or hand over many keys, so long segments pay.
+    if (valued() || (groups_ && groups_->is_large())) shape_.setup.cost += 20000;
     upload_tables(reference_ ? evaluation.formula.graph : step_.graph);
   }
 
   TileHints tile_hints() const override {
     if (walker_) return walker_->tile_hints();
+    if (filter_) {
+      TileHints hints = device_hints(context_.device, step_.words);
+      hints.most_size = filter_->most_words() / step_.words;
+      return hints;
+    }
     const u64 cost = worst_cost();
     TileHints hints = device_hints(context_.device, cost);
     if (groups_ && groups_->is_large()) {
-      hints.least_size = std::min(16384 * groups_->slots(), 512 * hints.first_size);
+      hints.least_size = std::min(16384 * groups_->slots(), 2048 * hints.first_size);
       hints.seconds = 1;  // in many launches
     }
     if (!reference_) return hints;
@@ -77,6 +88,7 @@ class EvaluationWorker final : public Worker {
       if (!(walker_ ? walker_->launch(tile, marks, args, plainly, stop) : launch(tile, args, stop)))
         return std::nullopt;
       const std::vector<u64> cells = download(args.hits.size, result_cells(), context_.stream);
+      if (cells[overflow] != 0) return std::nullopt;
       // The plain kernel checks no bounds, so it runs only where the walk has met no fault.
       if (walker_ && job_.kernel == Kernel::reference && cells[first_fault] == 0 &&
           !std::exchange(plainly, true))
@@ -157,19 +169,36 @@ class EvaluationWorker final : public Worker {
       context_.launch(function_, divide_up(tile.width(), function_.threads), args);
       return true;
     }
+    if (filter_) {
+      const u64 turns = step_.turns.size();
+      const Tile words{tile.stream_begin, tile.stream_end, tile.turn_begin / turns * step_.words,
+                       divide_up(tile.turn_end, turns) * step_.words};
+      args.lanes.tile = tile;
+      filter_->run(words, args.hits.size + overflow,
+                   [&](const Streams& streams, const Filtered& filtered) {
+                     args.lanes.streams = streams;
+                     context_.launch(function_, context_.resident_blocks(function_),
+                                     CandidateArguments{args, filtered, jumps_});
+                   });
+      return true;
+    }
     const bool long_tile = groups_ && groups_->is_large();
-    LaunchShape shape = shape_;
-    if (long_tile) shape.most_places = 8 * device_hints(context_.device, worst_cost()).first_size;
     bool stopped = false;
-    for_each_launch(context_, job_, tile, function_, shape,
-                    [&](const Lanes& lanes, u64 blocks, u32) {
-                      stopped = stopped || (long_tile && stop);
-                      if (stopped) return;
-                      args.lanes = lanes;
-                      context_.launch(function_, blocks, args);
-                      if (long_tile)
-                        check(cudaStreamSynchronize(context_.stream), "running a kernel");
-                    });
+    const auto launch_part = [&](const Lanes& lanes, u64 blocks) {
+      stopped = stopped || (long_tile && stop);
+      if (stopped) return;
+      args.lanes = lanes;
+      const Stopwatch clock;
+      context_.launch(function_, blocks, args);
+      if (!long_tile) return;
+      check(cudaStreamSynchronize(context_.stream), "running a kernel");
+      // The launches of a long tile grow while they are quick, from the next one on.
+      if (clock.seconds() < 0.02 && lanes.tile.size() > shape_.most_places / 2)
+        shape_.most_places *= 4;
+    };
+    if (long_tile && shape_.most_places == LaunchShape{}.most_places)
+      shape_.most_places = 8 * device_hints(context_.device, worst_cost()).first_size;
+    for_each_launch(context_, job_, tile, function_, shape_, launch_part);
     return !stopped;
   }
 
@@ -190,6 +219,8 @@ class EvaluationWorker final : public Worker {
   LaunchShape shape_;
   Function function_;
   std::optional<Walker> walker_;
+  std::optional<RareFilter> filter_;
+  const void* jumps_ = nullptr;
   std::optional<GroupMemory> groups_;
   std::vector<Buffer> table_memory_;
   const u64* const* tables_ = nullptr;

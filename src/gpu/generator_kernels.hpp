@@ -32,20 +32,30 @@ struct LaunchShape {
   double drain = 0.3;     // the part of a wave that is lost because the last blocks end unevenly
   u64 most_places = ~u64{0};  // in one launch
 
-  // If set, a step is a counter's block of four words, and blockIdx.y is the segment. No launch
-  // then crosses a multiple of 2^32 in the position or in the subsequence.
+  // If set, a step is a counter's block of four words, which holds whole turns of `step_words`. No
+  // launch then crosses a multiple of 2^32 in the position or in the subsequence.
   bool by_blocks = false;
 
-  // A launch's width is rounded up to a multiple of this.
-  u64 width_unit(u64 threads) const { return by_blocks ? threads * thread_lanes : thread_lanes; }
+  u32 width_multiple = 1;  // a launch's width is rounded up to this
 };
 
-// A scan for rare words in which one thread takes many streams.
-struct WideFilter {
-  FilterSymbols filters;
-  u32 threads;
-  LaunchShape shape;
-  u32 least_percent;  // it is the faster kernel if the tile fills this much of the rounded width
+// Scans in which one thread takes many lanes.
+struct WideScans {
+  FilterSymbols filters = {};
+  ThresholdSymbols thresholds = {};  // may be null
+  u32 threads = 128;
+  LaunchShape shape = {};
+  u32 least_percent = 0;
+  u32 least_width = 1;
+
+  // If set, it has an `evaluate_in_passes` of the same shape, for light programs.
+  std::string evaluation_header = {};
+
+  // They round the tile's width up, which must cost less than they gain.
+  bool suit(const Tile& tile) const {
+    return tile.width() >= least_width &&
+           100 * tile.width() >= least_percent * round_up(tile.width(), shape.width_multiple);
+  }
 };
 
 // The defaults describe a program that draws nothing.
@@ -57,7 +67,7 @@ struct GeneratorKernels {
 
   LaunchShape shape = {};  // of every kernel that walks those sources
   WordScanSymbols scans = {};
-  std::optional<WideFilter> wide_filter = {};
+  std::optional<WideScans> wide = {};
 };
 
 // What the choice among a generator's kernels may depend on.
@@ -65,6 +75,7 @@ struct KernelQuery {
   Streams streams;
   u64 stream_count;
   bool fast_fp64;
+  bool byte_matrices;
 };
 
 GeneratorKernels kernels_for(Generator generator, const KernelQuery& query);

@@ -31,8 +31,8 @@ std::optional<std::vector<Group>> GroupMemory::read(const GroupTable& table, u64
 
   std::vector<Group> groups;
   double largest = 0;
-  groups.reserve(table.slots -
-                 static_cast<u64>(std::count(cells.data(), cells.data() + table.slots, 0)));
+  reserve_in_large_pages(groups, table.slots - static_cast<u64>(std::count(
+                                                   cells.data(), cells.data() + table.slots, 0)));
   for (u64 slot = 0; slot < table.slots; ++slot) {
     const auto cell = [&](GroupTable::Column column) { return *copy.cell(column, slot); };
     if (cell(GroupTable::count) == 0) continue;

@@ -8,7 +8,8 @@ namespace {
 constexpr u64 max_lanes = u64{1} << 22;
 constexpr u64 usual_state_bytes = 24;  // memory for larger states is taken at the first launch
 constexpr u64 max_segment_steps = u64{1} << 20;  // so that a block's 32-bit counts cannot wrap
-constexpr u64 max_grid_height = 65535;
+constexpr u64 max_segment_blocks = max_segment_steps / 32;  // of eight streams and four words
+constexpr u64 max_block_lanes = u64{1} << 30;               // which need no states
 
 // The distance from x to the next multiple of 2^32.
 u64 until_carry(u64 x) { return (u64{1} << 32) - low_half(x); }
@@ -16,16 +17,16 @@ u64 until_carry(u64 x) { return (u64{1} << 32) - low_half(x); }
 // The number of segments for which the launch ends soonest. Blocks run in waves; the last wave
 // drains unevenly, and each lane costs some steps' worth of set-up.
 u64 best_segments(u64 width, u64 steps, u64 resident_lanes, const LaunchShape& shape) {
-  const u64 fewest = divide_up(steps, max_segment_steps);
+  const u64 fewest = divide_up(steps, shape.by_blocks ? max_segment_blocks : max_segment_steps);
   const u64 most = std::min(divide_up(steps, shape.step_multiple),
-                            shape.by_blocks ? max_grid_height : max_lanes / width);
+                            (shape.by_blocks ? max_block_lanes : max_lanes) / width);
   const auto time = [&](u64 segments) {
     const auto waves = static_cast<double>(divide_up(segments * width, resident_lanes));
     return (waves + shape.drain) *
            (static_cast<double>(divide_up(steps, segments)) + shape.setup.cost);
   };
   u64 best = fewest;
-  for (u64 waves = 1; waves <= 32; ++waves) {
+  for (u64 waves = 1; waves <= 128; ++waves) {
     const u64 segments = std::max(fewest, std::min(waves * resident_lanes / width, most));
     if (time(segments) < time(best)) best = segments;
   }
@@ -34,7 +35,12 @@ u64 best_segments(u64 width, u64 steps, u64 resident_lanes, const LaunchShape& s
 
 // The most turns from `turn` on that one launch of this width may take.
 u64 launch_turns(const Streams& streams, u64 turn, u64 width, const LaunchShape& shape) {
-  if (shape.by_blocks) return until_carry(streams.offset + turn);
+  if (shape.by_blocks) {
+    const u64 words =
+        std::min({until_carry(streams.offset + turn * shape.step_words), shape.setup.max_words,
+                  max_block_lanes / width * max_segment_blocks});
+    return words / shape.step_words;
+  }
   const u64 steps = std::min(max_lanes / width * max_segment_steps,
                              shape.setup.max_words / std::max(shape.step_words, 1U));
   return std::clamp<u64>(shape.most_places / width, 1, (steps - 1) * shape.step_turns);
@@ -45,7 +51,8 @@ u64 launch_turns(const Streams& streams, u64 turn, u64 width, const LaunchShape&
 GeneratorKernels kernels_for(const Job& job, const Device& device) {
   const auto* const evaluation = std::get_if<Evaluation>(&job.question);
   if (evaluation != nullptr && evaluation->step.words == 0) return {};
-  return kernels_for(job.generator, {job.streams, job.lattice.streams, device.fast_fp64});
+  return kernels_for(job.generator,
+                     {job.streams, job.lattice.streams, device.fast_fp64, device.byte_matrices});
 }
 
 void preload(Context& context, const LaneSetup& setup) {
@@ -66,7 +73,7 @@ Streams streams_for_launch(Context& context, const Job& job, const Tile& tile) {
 
 void for_each_launch(Context& context, const Job& job, const Tile& tile, const Function& function,
                      const LaunchShape& shape,
-                     const std::function<void(const Lanes&, u64, u32)>& launch) {
+                     const std::function<void(const Lanes&, u64)>& launch) {
   const u64 block_lanes = u64{function.threads} * shape.thread_lanes;
   const u64 resident_lanes = context.resident_blocks(function) * block_lanes;
   const u64 max_width =
@@ -79,7 +86,7 @@ void for_each_launch(Context& context, const Job& job, const Tile& tile, const F
       part_width = std::min(part_width, until_carry(job.streams.subsequence_of(part.stream_begin)));
     part.stream_end = part.stream_begin + part_width;
     const Streams streams = streams_for_launch(context, job, part).level_with(part.stream_begin);
-    const u64 width = round_up(part_width, shape.width_unit(function.threads));
+    const u64 width = round_up(part_width, shape.width_multiple);
 
     for (part.turn_begin = tile.turn_begin; part.turn_begin < tile.turn_end;
          part.turn_begin = part.turn_end) {
@@ -90,9 +97,10 @@ void for_each_launch(Context& context, const Job& job, const Tile& tile, const F
       lanes.streams = streams;
       lanes.tile = part;
       const u64 shift = shape.by_blocks ? streams.offset : 0;
-      const u64 turns = shape.by_blocks ? 4 : shape.step_turns;
-      lanes.first_step = (shift + part.turn_begin) / turns;
-      lanes.end_step = (shift + part.turn_end - 1) / turns + 1;
+      const u64 scale = shape.by_blocks ? shape.step_words : 1;
+      const u64 per_step = shape.by_blocks ? 4 : shape.step_turns;
+      lanes.first_step = (shift + part.turn_begin * scale) / per_step;
+      lanes.end_step = (shift + part.turn_end * scale - 1) / per_step + 1;
       const u64 steps = lanes.end_step - lanes.first_step;
       const u64 length = divide_up(steps, best_segments(width, steps, resident_lanes, shape));
       lanes.segment_steps = low_half(round_up(length, shape.step_multiple));
@@ -102,11 +110,7 @@ void for_each_launch(Context& context, const Job& job, const Tile& tile, const F
       if (shape.setup.run != nullptr) {
         shape.setup.run(lanes, shape.step_words, context.starts, context.stream);
       }
-      if (shape.by_blocks) {
-        launch(lanes, width / block_lanes, low_half(segments));
-      } else {
-        launch(lanes, divide_up(lanes.count, block_lanes), 1);
-      }
+      launch(lanes, divide_up(lanes.count, block_lanes));
     }
   }
 }
@@ -118,7 +122,7 @@ TileHints device_hints(const Device& device, u64 cost) {
           .least_size = first_size / 8,
           .width_step = 1024,
           .height = u64{1} << 16,
-          .seconds = 0.05};
+          .seconds = 0.1};
 }
 
 }  // namespace rngcount::gpu

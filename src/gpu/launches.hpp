@@ -18,10 +18,10 @@ void preload(Context& context, const LaneSetup& setup);
 // the starts of the tile's streams on the device.
 Streams streams_for_launch(Context& context, const Job& job, const Tile& tile);
 
-// Calls `launch(lanes, blocks, grid_height)` for parts that make up the tile.
+// Calls `launch(lanes, blocks)` for parts that make up the tile.
 void for_each_launch(Context& context, const Job& job, const Tile& tile, const Function& function,
                      const LaunchShape& shape,
-                     const std::function<void(const Lanes&, u64, u32)>& launch);
+                     const std::function<void(const Lanes&, u64)>& launch);
 
 // The tiles that suit a kernel which fills the device. A scanned word has a `cost` of 1.
 TileHints device_hints(const Device& device, u64 cost);

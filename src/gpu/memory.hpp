@@ -1,6 +1,8 @@
 // Device memory, and copies to and from it.
 #pragma once
 
+#include <sys/mman.h>
+
 #include <memory>
 #include <span>
 #include <vector>
@@ -51,10 +53,23 @@ class Buffer {
   std::size_t bytes_ = 0;
 };
 
+// Filling fresh memory is mostly page faults, of which large pages take far fewer. The system may
+// decline.
+template <class T>
+void reserve_in_large_pages(std::vector<T>& items, std::size_t count) {
+  constexpr std::size_t page = std::size_t{2} << 20;
+  items.reserve(count);
+  void* start = items.data();
+  std::size_t bytes = count * sizeof(T);
+  if (std::align(page, page, start, bytes) != nullptr) madvise(start, bytes, MADV_HUGEPAGE);
+}
+
 // Waits for the stream, so it also reports what went wrong in a kernel.
 template <class T>
 std::vector<T> download(const T* from, std::size_t count, cudaStream_t stream) {
-  std::vector<T> items(count);
+  std::vector<T> items;
+  reserve_in_large_pages(items, count);
+  items.resize(count);
   check(cudaMemcpyAsync(items.data(), from, count * sizeof(T), cudaMemcpyDeviceToHost, stream),
         "running a kernel");
   check(cudaStreamSynchronize(stream), "running a kernel");

@@ -1,6 +1,7 @@
 #include "gpu/program_source.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <bit>
 #include <numeric>
@@ -8,6 +9,7 @@
 #include "gpu/launches.hpp"
 #include "graph/cuda_source.hpp"
 #include "graph/ops.hpp"
+#include "job/bins.hpp"
 
 namespace rngcount::gpu {
 namespace {
@@ -56,7 +58,7 @@ std::string output_statements(const Outputs& outputs, std::size_t turn) {
   const auto add = std::back_inserter(code);
   const std::string place = fmt::format("{{at.stream, at.turn + {}}}", turn);
   for (std::size_t k = 0; k < outputs.counted.size(); ++k) {
-    fmt::format_to(add, "sink.counts[{}] += n{};\n", k, outputs.counted[k]);
+    fmt::format_to(add, "add_one_if(n{1}, sink.counts[{0}]);\n", k, outputs.counted[k]);
   }
   for (std::size_t k = 0; k < outputs.summed.size(); ++k) {
     fmt::format_to(add, "sink.recent[{}] += n{};\n", k, outputs.summed[k]);
@@ -111,7 +113,9 @@ struct GroupCode {
 
 // Lays the groups out in shared memory. Every key gets a slot, in as many copies as leave room for
 // two blocks on a multiprocessor. If not even one copy does, one block takes all the room. If the
-// keys are too many for that too, slots go to the keys that arrive first.
+// keys are too many for that too, slots go to the keys that arrive first; where only counts are
+// wanted and there is a bit for every second key, those are few, and the rest of the room holds
+// BitCounts.
 GroupCode group_code(const Evaluation& evaluation, const Device& device) {
   const auto& grouping = evaluation.step.turns[0].grouping;
   if (!grouping) return {};
@@ -121,6 +125,13 @@ GroupCode group_code(const Evaluation& evaluation, const Device& device) {
   const u64 room = device.shared_memory - shared_table_entries * sizeof(u64);
   const u64 half = room / 2 - shared_table_entries * sizeof(u64);
   const bool tagged = evaluation.keys.span >= room / cell_bytes;
+  if (tagged && !valued && evaluation.keys.span < 16 * room) {
+    constexpr u64 slots = 512, slot_bytes = 2 * 4 + 8, most_planes = 3;
+    const u64 keys = round_up(evaluation.keys.span + 1, 32);
+    const u64 bits = std::min(most_planes * keys, (room - slots * slot_bytes) / 4 * 32);
+    return {fmt::format("SharedGroups<false, true, {}, 2, {}, {}>", slots, keys, bits),
+            low_half(slots * slot_bytes + bits / 8), 1024, true};
+  }
   const u64 most_copies = tagged ? 2 : valued ? 16 : 32;
   const u64 slots = tagged ? half / (most_copies * cell_bytes + 8) : evaluation.keys.span + 1;
   const u64 copies = std::bit_floor(std::clamp<u64>(half / (slots * cell_bytes), 1, most_copies));
@@ -155,6 +166,32 @@ std::string draw_statements(const Formula& formula) {
   return code;
 }
 
+// An instruction holds only the high half of a double. Any other literal costs two moves wherever
+// it is used, which in a math function is more than its arithmetic. So those are read from an
+// array, as far as constant memory has room.
+std::string with_doubles_in_constant_memory(std::string_view source) {
+  constexpr std::size_t most_doubles = 2048;
+  constexpr std::string_view opening = "ops::from_bits<double>(0x";
+  std::vector<std::string_view> literals;
+  std::string text;
+  for (std::size_t at = 0; (at = source.find(opening)) != std::string_view::npos;) {
+    at += opening.size() - 2;
+    const std::string_view literal = source.substr(at, source.find(')', at) - at);
+    text += source.substr(0, at);
+    source.remove_prefix(at);
+    const auto index =
+        static_cast<std::size_t>(std::ranges::find(literals, literal) - literals.begin());
+    if (literal == "0x0ul" || literal.ends_with("00000000ul") || index == most_doubles) continue;
+    if (index == literals.size()) literals.push_back(literal);
+    text += fmt::format("doubles[{}]", index);
+    source.remove_prefix(literal.size());
+  }
+  text += source;
+  if (literals.empty()) return text;
+  return fmt::format("__constant__ unsigned long doubles[] = {{{}}};\n{}",
+                     fmt::join(literals, ", "), text);
+}
+
 KernelSource fast_source(const Job& job, const Evaluation& evaluation, const Device& device) {
   const Step& step = evaluation.step;
   std::vector<NodeId> roots;
@@ -178,10 +215,18 @@ KernelSource fast_source(const Job& job, const Evaluation& evaluation, const Dev
   const bool light = cost <= light_cost * (step.filter ? 3 : std::max(step.words / 2, 1U));
   const GeneratorKernels kernels = kernels_for(job, device);
   const u64 phase = job.streams.offset % std::gcd(step.words, kernels.block_words);
-  const TableCode tables = table_code(step.graph, shared_table_entries);
+  const bool on_candidates = runs_on_candidates(job, device);
+  const TableCode tables = table_code(step.graph, on_candidates ? 0 : shared_table_entries);
   const int unroll = !light ? 0 : groups.branches ? 1 : step.filter ? 2 : first.grouping ? 5 : 4;
 
-  return {fmt::format(R"(#include "gpu/kernels/evaluate.cuh"
+  const std::string call =
+      on_candidates ? fmt::format("evaluate_candidates<Program, {}, {}, {}>",
+                                  type_name_of(job.generator), step.filter->word, groups.type)
+                    : fmt::format("evaluate<Program, {}::Source<{}, {}, {}>, {}>", kernels.sources,
+                                  step.words, phase, unroll, groups.type);
+
+  return {
+      fmt::format(R"(#include "gpu/kernels/{}.cuh"
 #include "{}"
 namespace rngcount::gpu {{
 {}struct Program {{
@@ -191,16 +236,16 @@ template <class Sink>
 RNGCOUNT_DEVICE static void run(const u32* w, Place at, u32 live, Sink& sink) {{
 {}{}{}{}}}
 }};
-extern "C" __global__ void __launch_bounds__({}, 1) kernel(const __grid_constant__ EvaluateArguments args) {{
-{}evaluate<Program, {}::Source<{}, {}, {}>, {}>(args);
+extern "C" __global__ void __launch_bounds__({}, 1) kernel(const __grid_constant__ {}Arguments args) {{
+{}{}(args);
 }}
 }}
 )",
-                      kernels.header, tables.declarations, constants(step), cost <= heavy_cost,
-                      branches, passes, lattice_definition(step.graph, job.lattice),
-                      tables.pointers, statements, outputs, groups.threads, tables.copies,
-                      kernels.sources, step.words, phase, unroll, groups.type),
-          groups.threads, groups.shared_bytes};
+                  on_candidates ? "candidates" : "evaluate", kernels.header, tables.declarations,
+                  constants(step), cost <= heavy_cost, branches, passes,
+                  lattice_definition(step.graph, job.lattice), tables.pointers, statements, outputs,
+                  groups.threads, on_candidates ? "Candidate" : "Evaluate", tables.copies, call),
+      groups.threads, groups.shared_bytes};
 }
 
 // Small blocks spread a narrow grid over all multiprocessors.
@@ -276,6 +321,14 @@ u64 sample_cost(const Step& step) {
   return 1 + (step.words + node_cost(step) / 2) / step.turns.size();
 }
 
+bool runs_on_candidates(const Job& job, const Device& device) {
+  // In a longer step, the compiler can leave out more words than the scan makes up for.
+  constexpr u32 most_words = 4;
+  const Step& step = std::get<Evaluation>(job.question).step;
+  return job.kernel == Kernel::fast && step.filter && step.filter->window.span < Bins::rare_words &&
+         step.words <= most_words && kernels_for(job, device).wide;
+}
+
 bool has_segments(const Job& job) {
   return job.kernel == Kernel::fast && std::get<Evaluation>(job.question).walk->step_turns != 0;
 }
@@ -293,9 +346,10 @@ bool counts_uniform_one(const Formula& formula) {
 
 KernelSource source_of(const Job& job, const Device& device) {
   const auto& evaluation = std::get<Evaluation>(job.question);
-  if (evaluation.walk) return walk_source(job, evaluation, device);
-  return job.kernel == Kernel::reference ? reference_source(job, evaluation)
-                                         : fast_source(job, evaluation, device);
+  if (!evaluation.walk && job.kernel == Kernel::reference) return reference_source(job, evaluation);
+  KernelSource source = (evaluation.walk ? walk_source : fast_source)(job, evaluation, device);
+  source.text = with_doubles_in_constant_memory(source.text);
+  return source;
 }
 
 }  // namespace rngcount::gpu

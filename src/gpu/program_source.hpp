@@ -22,6 +22,9 @@ bool counts_uniform_one(const Formula& formula);
 // Roughly what a sample costs, where a scanned word costs 1.
 u64 sample_cost(const Step& step);
 
+// Whether a scan for the step's filtered word comes first, and the kernel takes its candidates.
+bool runs_on_candidates(const Job& job, const Device& device);
+
 // Whether the threads of a walk each take a segment of a stream, and so need no bookmarks.
 bool has_segments(const Job& job);
 

@@ -46,7 +46,8 @@ Device describe(int ordinal) {
           static_cast<u32>(properties.maxThreadsPerMultiProcessor),
           properties.sharedMemPerBlockOptin,
           properties.totalGlobalMem,
-          ratio == 2};
+          ratio == 2,
+          properties.major >= 8};
 }
 
 Survey look() {

@@ -57,7 +57,7 @@ TileHints Walker::tile_hints() const {
             .least_size = resident_threads_,
             .width_step = 32,
             .height = 512,
-            .seconds = 0.05,
+            .seconds = 0.2,
             .most_size = resident_threads_ * most_turns};
   const u64 width = std::min(job_.lattice.streams, resident_threads_);
   return {.first_size = 4 * width,
@@ -79,7 +79,7 @@ void Walker::launch_to(u64 first_turn, u64 end_turn, WalkArguments args) const {
 // The segments fill the GPU once, or a few times over where they stay long even so.
 void Walker::launch_segments(const Tile& tile, WalkArguments args) const {
   const u64 turns = tile.turn_end - tile.turn_begin / walk_.step_turns * walk_.step_turns;
-  const u64 rounds = std::clamp<u64>(tile.size() / resident_threads_ / 32, 1, 16);
+  const u64 rounds = std::clamp<u64>(tile.size() / resident_threads_ / 64, 1, 16);
   const u64 wanted = std::max<u64>(rounds * resident_threads_ / tile.width(), 1);
   args.segment_turns = round_up(std::min(divide_up(turns, wanted), most_turns), walk_.step_turns);
   context_.launch(function_,

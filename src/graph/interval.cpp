@@ -7,6 +7,23 @@ namespace {
 
 u64 top_bit(Type type) { return u64{1} << (8 * size_of(type) - 1); }
 
+// x - ((x + c) & mask), where the mask clears the low bits, is those bits of x + c, less c. That is
+// how logarithms take a float apart, and the intervals of the two operands cannot show it.
+std::optional<Interval> offset_remainder(const Graph& graph, const Node& node) {
+  if (node.op != Op::subtract || (node.type != Type::i32 && node.type != Type::u32))
+    return std::nullopt;
+  const Node& masked = graph[node.args[1]];
+  if (masked.op != Op::bit_and) return std::nullopt;
+  const Node& sum = graph[masked.args[0]];
+  if (sum.op != Op::add || sum.args[0] != node.args[0]) return std::nullopt;
+  const auto mask = graph.constant_value(masked.args[1]), c = graph.constant_value(sum.args[1]);
+  if (!mask || !c) return std::nullopt;
+  const Rank least = rank_of({node.type, low_half(0 - c->bits)});
+  const Rank greatest = least + low_half(~mask->bits);
+  return whole(node.type).contains(greatest) ? std::optional(Interval{least, greatest})
+                                             : std::nullopt;
+}
+
 }  // namespace
 
 Rank rank_of(Value value) {
@@ -106,7 +123,12 @@ Interval Intervals::work_out(const Operation& operation) {
   const Interval operands[] = {intervals_[node.args[0]], intervals_[node.args[1]],
                                intervals_[node.args[2]]};
   if (node.op == Op::lookup) return entries_at(node.payload, operands[0]);
-  if (node.op != Op::select) return result_interval(operation, {operands, node.arity}, tolerance_);
+  if (node.op != Op::select) {
+    const Interval result = result_interval(operation, {operands, node.arity}, tolerance_);
+    const std::optional<Interval> remainder = offset_remainder(graph_, node);
+    return remainder && remainder->high - remainder->low < result.high - result.low ? *remainder
+                                                                                    : result;
+  }
   Interval either;
   if (operands[0].contains(1)) either.include(operands[1]);
   if (operands[0].contains(0)) either.include(operands[2]);

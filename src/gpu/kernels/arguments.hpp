@@ -12,6 +12,7 @@ namespace rngcount::gpu {
 // The keys of a counter-based generator. As kernel arguments they take no registers.
 struct RoundKeys {
   u32 first[10], second[10];
+  double scales[2];  // its multipliers over 2^32
 };
 
 // How a launch shares out a tile. Each stream is cut into segments, so that even one stream fills
@@ -76,10 +77,18 @@ struct BinArguments {
   u64* counts;
 };
 
-struct VerifyArguments {
-  BinArguments bins;
-  u64* overflow;
+// What one launch of a filter has found.
+struct Filtered {
   List<Candidate> candidates;
+  Tile tile;      // whose turns are words
+  u64* overflow;  // to be set if the list was too short
+};
+
+struct VerifyArguments {
+  Filtered filtered;
+  const u32* edges;
+  u32 edge_count;
+  u64* counts;
   Lattice lattice;
   const u8* wanted;
   List<Pair> hits;  // with no capacity unless hits are listed
@@ -123,6 +132,12 @@ struct EvaluateArguments {
   void* values;     // the stored values of the whole tile
   GroupTable groups;
   List<Pair> batch;  // where the reference kernel stores samples instead of grouping them
+};
+
+struct CandidateArguments {
+  EvaluateArguments evaluate;  // of whose `lanes` only the streams and the tile are set
+  Filtered filtered;
+  const void* jumps;
 };
 
 struct WalkArguments {

@@ -28,7 +28,6 @@ class CountedSource {
   static constexpr u32 block_words = G::Blocks::words;
 
  public:
-  using Raw = PlainWord;
   static constexpr int words = Words, group_steps = group_steps_for(Words, block_words, Wanted);
 
   RNGCOUNT_DEVICE CountedSource(const Lanes& lanes, u32 lane)
@@ -45,19 +44,19 @@ class CountedSource {
     return min(wanted, ~low_ / blocks);
   }
 
-  RNGCOUNT_DEVICE void group(Raw* raw) {
+  RNGCOUNT_DEVICE void group(u32* raw) {
 #pragma unroll
     for (u32 k = 0; k < blocks; ++k) {
       const WordPair block = rounds_.block(low_, k);
-      raw[k * block_words] = {block.first};
-      if constexpr (block_words == 2) raw[k * block_words + 1] = {block.second};
+      raw[k * block_words] = block.first;
+      if constexpr (block_words == 2) raw[k * block_words + 1] = block.second;
     }
     low_ += blocks;
   }
 
-  RNGCOUNT_DEVICE void step(u64 step, Raw* raw) {
+  RNGCOUNT_DEVICE void step(u64 step, u32* raw) {
 #pragma unroll
-    for (int k = 0; k < Words; ++k) raw[k] = {cursor_.word(step * Words + k)};
+    for (int k = 0; k < Words; ++k) raw[k] = cursor_.word(step * Words + k);
   }
 
   RNGCOUNT_DEVICE CountedCursor<G> replay() const { return cursor_; }

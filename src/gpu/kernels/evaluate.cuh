@@ -19,11 +19,8 @@ struct Evaluator : Sink<Program, u32, Groups> {
   template <class Source>
   RNGCOUNT_DEVICE void group(Source& source, Place at) {
     constexpr int steps = Source::group_steps;
-    typename Source::Raw raw[steps * Program::words + 1];
-    source.group(raw);
     u32 words[steps * Program::words + 1];
-#pragma unroll
-    for (int k = 0; k < steps * Program::words; ++k) words[k] = raw[k].exact();
+    source.group(words);
     bool any = false;
 #pragma unroll
     for (int k = 0; k < steps; ++k) any |= Program::passes(words + k * Program::words);
@@ -43,11 +40,7 @@ struct Evaluator : Sink<Program, u32, Groups> {
     }
   }
 
-  template <class Raw>
-  RNGCOUNT_DEVICE void single_step(const Raw* raw, Place at) {
-    u32 words[Program::words + 1];
-#pragma unroll
-    for (int k = 0; k < Program::words; ++k) words[k] = raw[k].exact();
+  RNGCOUNT_DEVICE void single_step(const u32* words, Place at) {
     u32 live = 0;
 #pragma unroll
     for (int k = 0; k < turns; ++k) {

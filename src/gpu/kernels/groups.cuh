@@ -2,7 +2,7 @@
 // that to the tile's GroupTable when it ends.
 #pragma once
 
-#include "gpu/kernels/common.cuh"
+#include "gpu/kernels/bit_counts.cuh"
 
 namespace rngcount::gpu {
 
@@ -104,13 +104,14 @@ class OneGroup {
 
 // Each slot has `Copies` copies, which the threads share out, so that they seldom meet in a bank
 // or on an address. If `Tagged`, a slot belongs to the first key that hashes to it, and other keys
-// go straight to the GroupTable; if not, there is a slot for every possible key.
+// go to the GroupTable, by way of BitCounts<Keys, Bits>; if not, there is a slot for every possible
+// key.
 //
 // Shared memory adds only 32-bit integers without a retry loop, so values are summed in fixed
 // point, as two such halves. Adding GroupTable::magic leaves a value's multiple of the unit in the
 // low bits. One that is too large for that, or would lose more than 2^-41 of itself, is added as a
 // double.
-template <bool Valued, bool Tagged, u32 Slots, u32 Copies>
+template <bool Valued, bool Tagged, u32 Slots, u32 Copies, u32 Keys = 0, u32 Bits = 0>
 class SharedGroups {
  public:
   RNGCOUNT_DEVICE explicit SharedGroups(const EvaluateArguments& args) : table_(args.groups) {
@@ -174,6 +175,8 @@ class SharedGroups {
       const i64 key = Tagged ? GroupTable::key_of(tags()[slot]) : table_.first_key + slot;
       if (count != 0) add_group<Valued>(table_, key, count, values);
     }
+    bit_counts_.empty(
+        [&](u32 k, u32 count) { add_group<false>(table_, table_.first_key + k, count, {}); });
   }
 
  private:
@@ -211,10 +214,12 @@ class SharedGroups {
   RNGCOUNT_DEVICE static u32* fixed_highs() { return counts() + 2 * cells; }
 
   RNGCOUNT_DEVICE void pass_on(i64 key, double x) const {
-    if (!Valued && table_.used == nullptr) {
-      atomic_add(table_.cell(GroupTable::count, find_slot(table_, key)), 1);
-    } else {
-      add_sample<Valued>(table_, key, x);
+    if constexpr (Valued) {
+      add_sample<true>(table_, key, x);
+    } else if (table_.used != nullptr) {
+      add_sample<false>(table_, key, x);
+    } else if (const u32 count = bit_counts_.add(low_half(key) - low_half(table_.first_key))) {
+      atomic_add(table_.cell(GroupTable::count, find_slot(table_, key)), count);
     }
   }
 
@@ -259,6 +264,7 @@ class SharedGroups {
   }
 
   const GroupTable& table_;
+  const BitCounts<Keys, Bits> bit_counts_{counts() + cells};
   const u32 least_high_ = opaque(__double2hiint(table_.magic) - (1 << 19));
   const u32 first_slot_ = Tagged ? 0 : low_half(table_.first_key);
   const OwnCopy<u32> own_counts_{counts(), first_slot_};

@@ -33,6 +33,12 @@ RNGCOUNT_DEVICE void share_table(u64* shared, const u64* table, u32 size) {
   __syncthreads();
 }
 
+// One predicated instruction, where `count += holds` takes two.
+RNGCOUNT_DEVICE void add_one_if(u32 holds, u32& count) {
+  asm("{ .reg .pred p; setp.ne.u32 p, %1, 0; @p add.u32 %0, %0, 1; }" : "+r"(count) : "r"(holds));
+}
+RNGCOUNT_DEVICE void add_one_if(u32 holds, u64& count) { count += holds; }
+
 template <class Program, class Counter, class Groups>
 struct Sink {
   const EvaluateArguments& args;

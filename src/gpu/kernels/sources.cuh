@@ -7,16 +7,6 @@
 
 namespace rngcount::gpu {
 
-// A source's `Raw` gives the word by `exact()`. `rough()` is cheaper, and lies between
-// `exact() - below` and `exact() + above`, modulo 2^32.
-struct PlainWord {
-  static constexpr u32 below = 0, above = 0;
-  u32 word;
-
-  RNGCOUNT_DEVICE u32 rough() const { return word; }
-  RNGCOUNT_DEVICE u32 exact() const { return word; }
-};
-
 // The fewest steps that hold a multiple of `period` words, and about `wanted` words if they fit.
 __host__ __device__ constexpr int group_steps_for(int words, int period, int wanted) {
   if (words == 0) return 1;
@@ -28,13 +18,12 @@ __host__ __device__ constexpr int group_steps_for(int words, int period, int wan
 // For programs that draw nothing.
 template <int Steps>
 struct NoSource {
-  using Raw = PlainWord;
   static constexpr int words = 0, group_steps = Steps;
 
   RNGCOUNT_DEVICE NoSource(const Lanes&, u32) {}
   RNGCOUNT_DEVICE u32 groups_ahead(u64, u32 wanted) { return wanted; }
-  RNGCOUNT_DEVICE void group(Raw*) {}
-  RNGCOUNT_DEVICE void step(u64, Raw*) {}
+  RNGCOUNT_DEVICE void group(u32*) {}
+  RNGCOUNT_DEVICE void step(u64, u32*) {}
 };
 
 // Any generator that steps from a stored state. After `Period` words its state is back in the
@@ -42,7 +31,6 @@ struct NoSource {
 template <class Stepper, int Words, int Period, int Wanted>
 class SteppedSource {
  public:
-  using Raw = typename Stepper::Raw;
   static constexpr int words = Words;
   static constexpr int group_steps = Words > Wanted ? 1 : group_steps_for(Words, Period, Wanted);
 
@@ -50,13 +38,13 @@ class SteppedSource {
       : stepper_(static_cast<const typename Stepper::State*>(lanes.starts)[lane]) {}
 
   RNGCOUNT_DEVICE u32 groups_ahead(u64, u32 wanted) { return wanted; }
-  RNGCOUNT_DEVICE void group(Raw* raw) { fill<group_steps * Words>(raw); }
-  RNGCOUNT_DEVICE void step(u64, Raw* raw) { fill<Words>(raw); }
+  RNGCOUNT_DEVICE void group(u32* raw) { fill<group_steps * Words>(raw); }
+  RNGCOUNT_DEVICE void step(u64, u32* raw) { fill<Words>(raw); }
   RNGCOUNT_DEVICE auto replay() const { return stepper_.replay(); }
 
  private:
   template <int N>
-  RNGCOUNT_DEVICE void fill(Raw* raw) {
+  RNGCOUNT_DEVICE void fill(u32* raw) {
 #pragma unroll
     for (int k = 0; k < N; ++k) raw[k] = stepper_.next();
   }
@@ -67,11 +55,10 @@ class SteppedSource {
 template <class G>
 struct PlainStepper {
   using State = G;
-  using Raw = PlainWord;
   G state;
 
   RNGCOUNT_DEVICE explicit PlainStepper(const G& start) : state(start) {}
-  RNGCOUNT_DEVICE PlainWord next() { return {state.next()}; }
+  RNGCOUNT_DEVICE u32 next() { return state.next(); }
   RNGCOUNT_DEVICE PlainStepper replay() const { return *this; }
   RNGCOUNT_DEVICE u32 word(u64) { return state.next(); }
 };

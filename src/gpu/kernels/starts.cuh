@@ -80,8 +80,8 @@ void spread_states(G* states, u64 filled, u64 count, typename G::Jump jump, cuda
   for (; filled < count; filled *= radix) {
     const u64 end = std::min(count, filled * radix);
     SpreadArguments<G> args{states, low_half(filled), low_half(end), {G::Jump::none()}};
-    for (u32 k = 1; k < radix; ++k) args.jumps[k] = args.jumps[k - 1].then(jump);
-    jump = args.jumps[radix - 1].then(jump);
+    for (u32 k = 1; k * filled < end; ++k) args.jumps[k] = args.jumps[k - 1].then(jump);
+    if (end < count) jump = args.jumps[radix - 1].then(jump);
     launch_setup(spread<G>, end - filled, stream, args);
   }
 }

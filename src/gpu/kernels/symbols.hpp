@@ -19,9 +19,12 @@ struct FilterSymbols {
   Symbol top, one, two, four;
 };
 
+// For up to 1, 2 and 4 edges.
+using ThresholdSymbols = std::array<Symbol, 3>;
+
 struct WordScanSymbols {
   FilterSymbols filters;
-  std::array<Symbol, 3> thresholds;  // for up to 1, 2 and 4 edges
+  ThresholdSymbols thresholds;
   Symbol bins;
 };
 

@@ -35,7 +35,7 @@ RNGCOUNT_DEVICE void walk(const Lanes& lanes, Visitor& visitor) {
     }
     step += groups * group_steps;
     if (groups == 0) {
-      typename Source::Raw raw[Source::words + 1];
+      u32 raw[Source::words + 1];
       source.step(step, raw);
       visitor.single_step(raw, {stream, step++ * turns});
     }

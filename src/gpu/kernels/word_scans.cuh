@@ -18,33 +18,30 @@ struct EveryWord : Counter {
 
   template <class Source>
   RNGCOUNT_DEVICE void group(Source& source, Place) {
-    typename Source::Raw raw[Source::group_steps];
+    u32 raw[Source::group_steps];
     source.group(raw);
 #pragma unroll
-    for (const auto& word : raw) this->count(word.exact());
+    for (const u32 word : raw) this->count(word);
   }
-  template <class Raw>
-  RNGCOUNT_DEVICE void single_step(const Raw* raw, Place) {
-    this->count(raw->exact());
-  }
+  RNGCOUNT_DEVICE void single_step(const u32* raw, Place) { this->count(*raw); }
   RNGCOUNT_DEVICE void flush() {}
 };
 
 // A visitor that watches a group of words, and makes them again if one may be in a window.
-template <int Windows, class Raw>
+template <int Windows>
 struct RareWords {
   static constexpr int turns = 1;
   static constexpr bool takes_groups = true;
   const FilterArguments& args;
-  WindowWatch<Windows, Raw::below, Raw::above> watch{args};
+  WindowWatch<Windows> watch{args};
 
   template <class Source>
   RNGCOUNT_DEVICE void group(Source& source, Place at) {
     auto replay = source.replay();
-    Raw raw[Source::group_steps];
+    u32 raw[Source::group_steps];
     source.group(raw);
 #pragma unroll
-    for (int k = 0; k < Source::group_steps; k += 2) watch.see(raw[k].rough(), raw[k + 1].rough());
+    for (int k = 0; k < Source::group_steps; k += 2) watch.see(raw[k], raw[k + 1]);
     run_and_rejoin([&] {
       if (!watch.take_alarm()) return;
 #pragma unroll 1
@@ -52,13 +49,13 @@ struct RareWords {
         offer(args, at, replay.word(at.turn));
     });
   }
-  RNGCOUNT_DEVICE void single_step(const Raw* raw, Place at) { offer(args, at, raw->exact()); }
+  RNGCOUNT_DEVICE void single_step(const u32* raw, Place at) { offer(args, at, *raw); }
   RNGCOUNT_DEVICE void flush() {}
 };
 
 template <class Source, int Windows>
 __global__ void __launch_bounds__(128) word_filter(const __grid_constant__ FilterArguments args) {
-  RareWords<Windows, typename Source::Raw> visitor{args};
+  RareWords<Windows> visitor{args};
   walk<Source>(args.lanes, visitor);
 }
 
@@ -140,18 +137,15 @@ __global__ void __launch_bounds__(256) count_bins(const __grid_constant__ BinArg
 template <class Sources>
 GeneratorKernels word_kernels(const std::string& header, const LaneSetup& setup) {
   using Source = typename Sources::template Source<1, 0, 4>;
-  // Rough words need a wider window, which never ends at the greatest word.
-  constexpr int top_windows = Source::Raw::above != 0 ? 1 : 0;
   const Symbol many = symbol(word_filter<Source, 4>);
   GeneratorKernels kernels;
   kernels.header = header;
   kernels.shape.setup = setup;
   if (nvrtcGetTypeName<Sources>(&kernels.sources) != NVRTC_SUCCESS) throw std::bad_alloc();
-  kernels.scans = {
-      {symbol(word_filter<Source, top_windows>), symbol(word_filter<Source, 1>), many, many},
-      {symbol(count_thresholds<Source, 1>), symbol(count_thresholds<Source, 2>),
-       symbol(count_thresholds<Source, 4>)},
-      symbol(count_bins<Source>)};
+  kernels.scans = {{symbol(word_filter<Source, 0>), symbol(word_filter<Source, 1>), many, many},
+                   {symbol(count_thresholds<Source, 1>), symbol(count_thresholds<Source, 2>),
+                    symbol(count_thresholds<Source, 4>)},
+                   symbol(count_bins<Source>)};
   return kernels;
 }
 

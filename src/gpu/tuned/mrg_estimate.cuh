@@ -57,18 +57,6 @@ struct EstimatedMrgStepper {
   using First = EstimatedComponent<Mrg32k3a::First>;
   using Second = EstimatedComponent<Mrg32k3a::Second>;
 
-  struct Raw {
-    // Modulo 2^32, adding or removing a modulus is a small change.
-    static constexpr u32 below = 0 - Mrg32k3a::First::modulus;
-    static constexpr u32 above = below - Mrg32k3a::Second::modulus;
-    u32 first, second;
-
-    RNGCOUNT_DEVICE u32 rough() const { return first - second; }
-    RNGCOUNT_DEVICE u32 exact() const {
-      return Mrg32k3a::combine(First::reduced(first), Second::reduced(second));
-    }
-  };
-
   // Unreduced words are cheaper to copy than the padded state.
   struct Replay {
     Mrg32k3a state;
@@ -85,7 +73,9 @@ struct EstimatedMrgStepper {
 
   RNGCOUNT_DEVICE explicit EstimatedMrgStepper(const Mrg32k3a& start)
       : first(start.first), second(start.second) {}
-  RNGCOUNT_DEVICE Raw next() { return {first.next(), second.next()}; }
+  RNGCOUNT_DEVICE u32 next() {
+    return Mrg32k3a::combine(First::reduced(first.next()), Second::reduced(second.next()));
+  }
   RNGCOUNT_DEVICE Replay replay() const { return {{first.state(), second.state()}}; }
 };
 

@@ -25,29 +25,40 @@ __global__ void block_terms(const __grid_constant__ TermArguments args) {
 
 namespace {
 
-void set_keys(Lanes& lanes, u32 /*step_words*/, Buffer& /*memory*/, cudaStream_t /*stream*/) {
+// Sets the round keys, and makes the terms of `blocks` blocks and of a few that are read ahead.
+void set_terms(Lanes& lanes, u64 first_block, u64 blocks, Buffer& memory, cudaStream_t stream) {
   for (int round = 0; round < Philox::rounds; ++round) {
     lanes.keys.first[round] = Philox::key0(lanes.streams.seed, round);
     lanes.keys.second[round] = Philox::key1(lanes.streams.seed, round);
   }
-}
-
-void set_keys_and_terms(Lanes& lanes, u32 step_words, Buffer& memory, cudaStream_t stream) {
-  set_keys(lanes, step_words, memory, stream);
-  const u64 blocks = (lanes.end_step - lanes.first_step) * step_words / 4 + 2;
+  lanes.keys.scales[0] = Philox::multiplier0 * 0x1p-32;
+  lanes.keys.scales[1] = Philox::multiplier1 * 0x1p-32;
+  blocks += 3;
   uint4* const terms = memory.reserve<uint4>(blocks);
   lanes.starts = terms;
-  lanes.first_block = (lanes.streams.offset + lanes.first_step * step_words) / 4;
+  lanes.first_block = first_block;
   launch_setup(block_terms, blocks, stream,
-               TermArguments{terms, low_half(blocks), lanes.streams.seed, lanes.first_block,
-                             high_half(lanes.streams.subsequence)});
+               TermArguments{terms, low_half(blocks), lanes.streams.seed, first_block,
+                             high_half(lanes.streams.subsequence_of(lanes.tile.stream_begin))});
 }
+
+void set_terms_of_steps(Lanes& lanes, u32 step_words, Buffer& memory, cudaStream_t stream) {
+  set_terms(lanes, (lanes.streams.offset + lanes.first_step * step_words) / 4,
+            (lanes.end_step - lanes.first_step) * step_words / 4, memory, stream);
+}
+
+void set_terms_of_blocks(Lanes& lanes, u32 /*step_words*/, Buffer& memory, cudaStream_t stream) {
+  set_terms(lanes, lanes.first_step, u64{lanes.count / lanes.width} * lanes.segment_steps, memory,
+            stream);
+}
+
+constexpr u32 least_sharing_streams = 64;
 
 // A table of block terms serves streams that share their seed and the high half of their
 // subsequence, and pays only if there are many of them.
 bool shares_terms(const KernelQuery& query) {
   const u64 until_carry = (u64{1} << 32) - low_half(query.streams.subsequence);
-  return query.streams.is_regular() && query.stream_count >= 64 &&
+  return query.streams.is_regular() && query.stream_count >= least_sharing_streams &&
          query.stream_count <= until_carry;
 }
 
@@ -55,23 +66,28 @@ template <bool Fp64>
 GeneratorKernels philox_kernels(const KernelQuery& query) {
   const std::string header = "gpu/tuned/philox_sources.cuh";
   constexpr u64 max_words = u64{1} << 24;  // 64 MB of terms
-  const LaneSetup with_terms{set_keys_and_terms, {symbol(block_terms)}, max_words};
+  const LaneSetup with_terms{set_terms_of_steps, {symbol(block_terms)}, max_words};
   auto kernels = shares_terms(query)
                      ? word_kernels<PhiloxSources<SharedBlockTerms<Fp64>>>(header, with_terms)
                      : word_kernels<PhiloxSources<OwnBlockTerms>>(header, {});
   kernels.block_words = 4;
   if (!query.streams.is_regular()) return kernels;
 
-  LaunchShape shape{{set_keys}};
-  shape.thread_lanes = PhiloxFilterShape::streams;
-  shape.step_multiple = PhiloxFilterShape::steps;
+  LaunchShape shape{with_terms};
+  shape.setup.run = set_terms_of_blocks;
+  shape.setup.cost = 3;
+  shape.drain = 0.5;
+  shape.thread_lanes = shape.width_multiple = PhiloxPass::streams;
+  shape.step_multiple = PhiloxPass::steps;
   shape.by_blocks = true;
-  kernels.wide_filter =
-      WideFilter{.filters = {symbol(philox_filter<0, Fp64>), symbol(philox_filter<1, Fp64>),
-                             symbol(philox_filter<2, Fp64>), symbol(philox_filter<4, Fp64>)},
-                 .threads = 32,
-                 .shape = shape,
-                 .least_percent = 93};
+  kernels.wide = {{symbol(philox_filter<0, Fp64>), symbol(philox_filter<1, Fp64>),
+                   symbol(philox_filter<2, Fp64>), symbol(philox_filter<4, Fp64>)},
+                  {},
+                  PhiloxPass::threads,
+                  shape,
+                  93,
+                  least_sharing_streams};
+  if (Fp64) kernels.wide->evaluation_header = "gpu/tuned/philox_evaluate.cuh";
   return kernels;
 }
 

@@ -77,7 +77,6 @@ struct PhiloxCursor {
 template <class BlockTerms, int Words, int Phase, int Wanted>
 class PhiloxSource {
  public:
-  using Raw = PlainWord;
   static constexpr int words = Words, group_steps = group_steps_for(Words, 4, Wanted);
 
   RNGCOUNT_DEVICE PhiloxSource(const Lanes& lanes, u32 lane)
@@ -97,21 +96,21 @@ class PhiloxSource {
     return min(wanted, ~low_half(number) / blocks);  // the terms hold until the number carries
   }
 
-  RNGCOUNT_DEVICE void group(Raw* raw) {
+  RNGCOUNT_DEVICE void group(u32* raw) {
 #pragma unroll
     for (int b = 0; b < blocks; ++b) {
       const Philox::Block before = cursor_.block;
       cursor_.block = blocks_.next(terms_, b);
 #pragma unroll
       for (int k = Phase; k < Phase + 4; ++k) {
-        raw[4 * b + k - Phase] = {(Phase != 0 && k < 4 ? before : cursor_.block).word[k % 4]};
+        raw[4 * b + k - Phase] = (Phase != 0 && k < 4 ? before : cursor_.block).word[k % 4];
       }
     }
   }
 
-  RNGCOUNT_DEVICE void step(u64 step, Raw* raw) {
+  RNGCOUNT_DEVICE void step(u64 step, u32* raw) {
 #pragma unroll
-    for (int k = 0; k < Words; ++k) raw[k] = {cursor_.word(step * Words + k)};
+    for (int k = 0; k < Words; ++k) raw[k] = cursor_.word(step * Words + k);
   }
 
   RNGCOUNT_DEVICE PhiloxCursor replay() const {

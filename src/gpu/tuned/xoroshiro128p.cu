@@ -22,13 +22,10 @@ GeneratorKernels choose_kernels(XoroshiroHigh, const KernelQuery&) {
   const Symbol any = symbol(xoroshiro_filter<false>);
   setup.cost = 600;  // in the filter's steps, which are much faster
   LaunchShape shape{setup};
-  shape.thread_lanes = 32;
+  shape.thread_lanes = shape.width_multiple = 32;
   shape.step_multiple = SlicedXoroshiro::steps;
   shape.drain = 0.02;
-  kernels.wide_filter = WideFilter{.filters = {symbol(xoroshiro_filter<true>), any, any, any},
-                                   .threads = 128,
-                                   .shape = shape,
-                                   .least_percent = 60};
+  kernels.wide = {{symbol(xoroshiro_filter<true>), any, any, any}, {}, 128, shape, 60};
   return kernels;
 }
 

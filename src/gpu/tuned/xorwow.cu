@@ -2,7 +2,7 @@
 #include "gpu/kernels/starts.cuh"
 #include "gpu/kernels/word_scans.cuh"
 #include "gpu/tuned/kernels.hpp"
-#include "gpu/tuned/xorwow_filter.cuh"
+#include "gpu/tuned/xorwow_scans.cuh"
 
 namespace rngcount::gpu {
 
@@ -15,11 +15,15 @@ GeneratorKernels choose_kernels(Xorwow, const KernelQuery& query) {
   const Symbol many = symbol(xorwow_filter<false>);
   setup.cost = 800;  // in the filter's steps, which are much faster
   LaunchShape shape{setup};
-  shape.thread_lanes = 32;
+  shape.thread_lanes = shape.width_multiple = 32;
   shape.step_multiple = 5;
-  shape.drain = 0.02;
-  kernels.wide_filter = WideFilter{
-      .filters = {one, one, many, many}, .threads = 128, .shape = shape, .least_percent = 55};
+  shape.drain = 0.1;
+  kernels.wide = {
+      {one, one, many, many},
+      {symbol(xorwow_thresholds<1>), symbol(xorwow_thresholds<2>), symbol(xorwow_thresholds<4>)},
+      128,
+      shape,
+      60};
   return kernels;
 }
 
