@@ -4,6 +4,7 @@ Sizes suit an H100 and a recent x86 core: each run takes from a tenth of a secon
 """
 
 import csv
+import shlex
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -23,6 +24,14 @@ PLAIN, UNROLLED, FUSED = ("plain",), ("unrolled",), ("fused",)
 THRUST, CUB = ("cuRAND+Thrust",), ("cuRAND+CUB",)
 RANDOM123, BUFFERED = ("Random123",), ("Random123-buffered",)
 GPU, CPU = ("--backend", "gpu"), ("--backend", "cpu")
+SHORT_COMMANDS = (
+    ("--n 1000 --where 'z > 3'", 0.6),
+    ("exact --where 'isinf(logf(1 - u))'", 0.6),
+    ("force --where 'z > 5'", 0.6),
+    ("tally --n 1e9 --value '-logf(u)'", 0.6),
+    ("compare", 1.0),
+    ("--n 1e6 --where 'logf(u) < -P' -D P=1..50", 0.6),
+)
 
 
 def scans() -> Iterator[Case]:
@@ -129,6 +138,9 @@ def process() -> Iterator[Case]:
     plain = median(timers.plain_program(1e9), 1.5)
     yield Versus("`--n 1e9`", main_job, "the plain program", plain, 7, gpu=True)
     yield Within("`--n 1e5`", median(whole_process("--n", "1e5"), 0.5), 0.015)
+    for command, seconds in SHORT_COMMANDS:
+        first = median(timers.first_run(*shlex.split(command)), 1)
+        yield Within(f"`{command}`", first, seconds, gpu=True)
     yield Memory("memory, `--n 1e10`", (*CPU, "--n", "1e10"), 100)
     huge = (*CPU, "--n", "2e8", "--grid", "100000x1024", "--gen", "all")
     yield Memory("memory, 100000x1024", huge, 100)

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import tempfile
 from array import array
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -79,6 +80,18 @@ def whole_process(*args: str) -> Timer:
         finished = machine.run([*args, "-q"])
         last = finished.output.splitlines()[-1]
         return Timing(finished.seconds, int(last) if last.isdigit() else None)
+
+    return timer
+
+
+def first_run(*args: str) -> Timer:
+    """Wall time with the default output, and with nothing in the cache that CUDA keeps."""
+
+    def timer(machine: Machine) -> Timing:
+        machine.stop_peers()
+        cache = tempfile.mkdtemp(dir=machine.scratch)
+        command = ["env", f"CUDA_CACHE_PATH={cache}", *machine.command(args)]
+        return Timing(process.run(command, machine.timeout).seconds)
 
     return timer
 

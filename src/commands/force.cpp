@@ -150,7 +150,7 @@ Exit force(Session& session) {
   theory::Analysis analysis = theory::analyse(program, from.generator);
   engine::Run run =
       engine::prepare(session, entry, program, {.listing = {{*program.where, *program.value}}},
-                      search.sampling, {.hits = 1, .analysis = &analysis});
+                      search.sampling, {.hits = 1, .analysis = &analysis, .first = search.first});
   run.progress.total = 0;
   std::optional<u64> found;
   u64 searched = 0;

@@ -10,6 +10,7 @@ using theory::Analysis;
 
 constexpr std::size_t max_merged_programs = 16;
 constexpr std::size_t cheap_edges = 4;
+constexpr std::size_t look_ahead = 16;
 
 // A frequent event is scanned if it has this few ranges, or more nodes than this to evaluate.
 constexpr std::size_t few_ranges = 2, few_nodes = 40;
@@ -56,32 +57,50 @@ class Passes {
   void run(ResumableRun& resumable, const std::function<void(std::size_t)>& finished) {
     std::vector<bool> is_final(rows_.size());
     std::size_t all_final = 0;
-    for (const RowSet& set : session_.row_sets) {
-      for (const Pass& pass : passes_of(set)) {
-        const Entry& largest = largest_of(pass);
-        Provenance spent;
-        spent.setup_seconds = std::exchange(startup_seconds_, 0);
-        Run run(session_.machine, *largest.plan.side, spent, pass.members[0]->program,
-                largest.spec.sampling, job_for(pass));
-        for (std::size_t size = 0; size < set.sizes; ++size) {
-          std::vector<std::size_t> which;
-          for (const Chain& chain : pass.chains) {
-            which.push_back(chain[size]);
-            is_final[chain[size]] = true;
-            if (size == 0 && !rows_[chain[0]].is_finished())
-              rows_[chain[0]].ran.setup_seconds += spent.setup_seconds;
-          }
-          resumable.run(run, which);
-          const std::size_t before = all_final;
-          while (all_final < rows_.size() && is_final[all_final]) ++all_final;
-          // The last rows wait until they are saved.
-          if (all_final != before && all_final != rows_.size()) finished(all_final);
+    while (plan_ahead()) {
+      const Pass pass = std::move(planned_.front());
+      planned_.pop_front();
+      const Entry& largest = largest_of(pass);
+      Provenance spent;
+      spent.setup_seconds = std::exchange(startup_seconds_, 0);
+      Run run(session_.machine, *largest.plan.side, spent, pass.members[0]->program,
+              largest.spec.sampling, job_for(pass));
+      for (std::size_t size = 0; size < pass.chains[0].size(); ++size) {
+        std::vector<std::size_t> which;
+        for (const Chain& chain : pass.chains) {
+          which.push_back(chain[size]);
+          is_final[chain[size]] = true;
+          if (size == 0 && !rows_[chain[0]].is_finished())
+            rows_[chain[0]].ran.setup_seconds += spent.setup_seconds;
         }
+        resumable.run(run, which);
+        const std::size_t before = all_final;
+        while (all_final < rows_.size() && is_final[all_final]) ++all_final;
+        // The last rows wait until they are saved.
+        if (all_final != before && all_final != rows_.size()) finished(all_final);
       }
     }
   }
 
  private:
+  // False if no pass is left. Once a GPU is in use, the kernels of the next passes are compiled
+  // together.
+  bool plan_ahead() {
+    const auto wanted = [&] { return session_.machine.has_opened_gpu() ? look_ahead : 1; };
+    for (std::size_t k = 0; k < wanted(); ++k) {
+      if (k == planned_.size() && next_set_ < session_.row_sets.size())
+        std::ranges::move(passes_of(session_.row_sets[next_set_++]), std::back_inserter(planned_));
+      if (k == planned_.size()) break;
+      const Pass& pass = planned_[k];
+      const Entry& largest = largest_of(pass);
+      if (!pass.words && largest.plan.side == Side::gpu &&
+          expected_.emplace(pass.members, largest.spec.sampling.generator, largest.ran.kernel)
+              .second)
+        session_.machine.expect(job_for(pass));
+    }
+    return !planned_.empty();
+  }
+
   const Entry& largest_of(const Pass& pass) const { return rows_[pass.chains[0].back()]; }
 
   std::vector<Chain> chains_of(const RowSet& set) const {
@@ -136,7 +155,9 @@ class Passes {
             all.graph.import(member->program.graph, std::array{*member->program.where})[0]);
       found->second = job_of(all, outputs, sampling).question;
     }
-    return job_of(found->second, sampling, largest.ran.kernel);
+    Job job = job_of(found->second, sampling, largest.ran.kernel);
+    job.likely_samples = likely_samples(session_, largest, static_cast<double>(sampling.samples()));
+    return job;
   }
 
   Demand demand(const Pass& pass) {
@@ -144,21 +165,41 @@ class Passes {
                      math_of(pass.members[0]->program));
   }
 
-  // Places the question, completes its theory, and gives it a pass of its own.
-  Pass planned(const Chain& chain) {
+  // Lets a GPU compile the cases of these questions' theories together.
+  void expect_theories(std::span<const Chain> chains) {
+    for (const Chain& chain : chains.first(std::min(chains.size(), look_ahead))) {
+      const Entry& largest = rows_[chain.back()];
+      const Analysis& analysis = analysis_of(largest, Side::gpu);
+      if (rehearsed_.insert(&analysis).second)
+        expect_theory(session_, analysis, largest.spec.sampling.samples());
+    }
+  }
+
+  // Places the first of the questions that are left of a set, completes its theory, and gives it a
+  // pass of its own.
+  Pass planned(std::span<const Chain> left, bool is_alone) {
+    const Chain& chain = left[0];
     Entry& largest = rows_[chain.back()];
     const u64 samples = largest.spec.sampling.samples();
     const Analysis& guess = analysis_of(largest, Side::cpu);
     Demand whole = demand(pass_of(chain, guess));
     whole.core_seconds = auto_seconds_;
     if (theory_seconds(session_, guess, samples) > 0) ++whole.compilations;
+    const Program& program = guess.program;
+    whole = settled(session_, largest, whole,
+                    {program, {.counted = {*program.where}}, largest.spec.sampling}, &guess);
+    const auto expect = [&] {
+      if (is_alone) session_.machine.expect(job_for(pass_of(chain, guess)));
+      if (whole.math != Math::exact) expect_theories(left);
+    };
     for (const std::size_t row : chain) {
       const double before = rows_[row].ran.setup_seconds;
-      place(session_, rows_[row], whole);
+      place(session_, rows_[row], whole, expect);
       startup_seconds_ += std::exchange(rows_[row].ran.setup_seconds, before) - before;
     }
     const Side side = *largest.plan.side;
-    Analysis& analysis = analysis_of(largest, side);
+    if (library_side(largest) == Side::gpu) expect_theories(left);
+    Analysis& analysis = analysis_of(largest, library_side(largest));
     complete(session_, rows_[chain[0]], analysis, side, theory_limits(session_, samples, side));
     for (const std::size_t row : chain) {
       if (rows_[row].theory.kind != Theory::Kind::exact || analysis.is_complete())
@@ -197,9 +238,11 @@ class Passes {
   std::vector<Pass> passes_of(const RowSet& set) {
     constexpr std::ptrdiff_t recent = 8;
     std::vector<Pass> passes;
-    for (const Chain& chain : chains_of(set)) {
+    const std::vector<Chain> chains = chains_of(set);
+    for (std::size_t k = 0; k < chains.size(); ++k) {
       if (interrupted()) throw Interrupted{};
-      Pass single = planned(chain);
+      const Chain& chain = chains[k];
+      Pass single = planned(std::span(chains).subspan(k), chains.size() == 1);
       const auto from = passes.end() - std::min(recent, std::ssize(passes));
       const auto pass = std::find_if(from, passes.end(),
                                      [&](const Pass& each) { return may_join(each, single); });
@@ -222,6 +265,12 @@ class Passes {
   double auto_seconds_ = 0;     // on one core
   double startup_seconds_ = 0;  // of a back end, which every row of the next pass reports
   std::map<AnalysisKey, Analysis> analyses_;
+  std::deque<Pass> planned_;
+  std::size_t next_set_ = 0;
+
+  // What a GPU has been told to expect.
+  std::set<std::tuple<std::vector<const Analysis*>, Generator, Kernel>> expected_;
+  std::set<const Analysis*> rehearsed_;
 
   // Lowering can take longer than a small row does, and every seed asks for the same.
   std::map<std::pair<std::vector<const Analysis*>, bool>, Question> lowered_;

@@ -11,11 +11,36 @@ namespace {
 // Roughly, on one core, for each node of a program with exact math.
 constexpr double seconds_per_node = 1e-10;
 
+Job job_of_cases(const Program& program, const Outputs& outputs, const RangeSet& indices) {
+  Job job = job_of(program, outputs, indices_to(indices.back().last + 1));
+  job.likely_samples = static_cast<double>(size_of(indices));
+  return job;
+}
+
+CaseRunner rehearsal(const Machine& machine) {
+  return [&](const Program& program, const Outputs& outputs, const RangeSet& indices,
+             std::optional<u64>) {
+    machine.expect(job_of_cases(program, outputs, indices));
+    return Tally{};
+  };
+}
+
+// Whether the outputs hold nothing that depends on the math library but a `where` and a key.
+bool census_decides(const Inquiry& inquiry) {
+  const Program& program = inquiry.program;
+  const Outputs& outputs = inquiry.outputs;
+  std::vector<NodeId> values;
+  if (outputs.listing) values.push_back(outputs.listing->value);
+  if (outputs.grouping && outputs.grouping->value) values.push_back(*outputs.grouping->value);
+  return (!program.key || program.faults.empty()) &&
+         math_of(program.graph, values, program.draws) == Math::exact;
+}
+
 CaseRunner runner_on(Machine& machine, Side side, Provenance& spent) {
   return [&machine, side, &spent](const Program& program, const Outputs& outputs,
                                   const RangeSet& indices, std::optional<u64> hit_limit) {
     const Sampling sampling = indices_to(indices.back().last + 1);
-    Run run(machine, side, spent, program, sampling, job_of(program, outputs, sampling));
+    Run run(machine, side, spent, program, sampling, job_of_cases(program, outputs, indices));
     run.progress.total = size_of(indices);
     Tally tally;
     if (hit_limit) {
@@ -30,10 +55,11 @@ CaseRunner runner_on(Machine& machine, Side side, Provenance& spent) {
 
 }  // namespace
 
-Side place(Session& session, Entry& row, const Demand& demand) {
+Side place(Session& session, Entry& row, const Demand& demand,
+           const std::function<void()>& meanwhile) {
   if (row.plan.side) return *row.plan.side;
   Machine& machine = session.machine;
-  const auto [side, reason] = machine.choose(row.plan.backend, demand);
+  const auto [side, reason] = machine.choose(row.plan.backend, demand, meanwhile);
   const std::string math = math_name(side, demand.math);
   if (row.done != 0 && row.ran.math != math) {
     throw UsageError(
@@ -55,6 +81,30 @@ Side place(Session& session, Entry& row, const Demand& demand) {
   }
   row.plan.side = side;
   return side;
+}
+
+Demand settled(Session& session, const Entry& row, Demand demand, const Inquiry& inquiry,
+               const theory::Analysis* analysis) {
+  const Outputs& outputs = inquiry.outputs;
+  // An integral, which is a sum, also looks at points that are not among its samples.
+  if (demand.math == Math::exact || row.plan.side || !outputs.summed.empty() ||
+      !session.machine.may_spare_gpu(row.plan.backend, demand.kernel))
+    return demand;
+  Settler& settler = session.settler;
+  const bool has_census =
+      analysis != nullptr && analysis->outcomes && analysis->cases() <= max_cases;
+  const bool census_is_settled = has_census && settler.settles_census(*analysis, *row.plan.program);
+  if (has_census && !census_is_settled && session.shows_theory() && !outputs.listing) return demand;
+  if ((census_is_settled && census_decides(inquiry)) ||
+      ((inquiry.hits || session.machine.cpu_is_sooner(demand)) && settler.settles_samples(inquiry)))
+    demand.math = Math::exact;
+  return demand;
+}
+
+double likely_samples(const Session& session, const Entry& row, double samples) {
+  return row.plan.backend == BackendChoice::automatic
+             ? samples * static_cast<double>(session.row_sets.size())
+             : HUGE_VAL;
 }
 
 Demand demand_of(const Job& job, u64 samples, Math math) {
@@ -85,32 +135,54 @@ void complete(Session& session, Entry& row, theory::Analysis& analysis, Side sid
               const theory::Analysis::Limits& limits) {
   if (analysis.is_complete()) return;
   const Stopwatch clock;
-  const bool is_quick =
-      math_of(analysis.program) == Math::exact && analysis.cases() < theory::many_cases;
+  const bool stays_on_host = math_of(analysis.program) == Math::exact
+                                 ? analysis.cases() < theory::many_cases
+                                 : row.ran.math == "exact";
   Provenance uncounted;
-  analysis.complete(runner_on(session.machine, is_quick ? Side::cpu : side, uncounted), limits);
+  analysis.complete(runner_on(session.machine, stays_on_host ? Side::cpu : side, uncounted),
+                    limits);
   row.ran.setup_seconds += clock.seconds();
 }
 
-CaseRunner aside(Session& session, Entry& row) {
-  return runner_on(session.machine, row.ran.math == "exact" ? Side::cpu : row.plan.side.value(),
-                   row.ran);
+void expect_theory(Session& session, const theory::Analysis& analysis, u64 samples) {
+  if (analysis.is_complete() || analysis.cases() == 0 ||
+      (math_of(analysis.program) == Math::exact && analysis.cases() < theory::many_cases))
+    return;
+  theory::Analysis(analysis).complete(rehearsal(session.machine),
+                                      {theory_limits(session, samples, Side::gpu).cases});
 }
 
-CaseRunner case_runner(Session& session, Entry& row, u64 cases) {
+CaseRunner aside(Session& session, Entry& row) {
+  return runner_on(session.machine, library_side(row), row.ran);
+}
+
+CaseRunner case_runner(Session& session, Entry& row, u64 cases,
+                       const std::function<void(const CaseRunner&)>& rehearse) {
+  Machine& machine = session.machine;
   const Program& program = *row.plan.program;
   const auto nodes = static_cast<double>(cases * program.graph.nodes().size());
-  const Side side =
-      place(session, row,
-            {nodes * seconds_per_node, math_of(program), Kernel::fast, cases > 0 ? 1U : 0U});
-  return runner_on(session.machine, side, row.ran);
-}
-
-CaseRunner rehearsal(Session& session) {
-  return [&](const Program& program, const Outputs& outputs, const RangeSet&, std::optional<u64>) {
-    const Job job = job_of(program, outputs, indices_to(1));
-    for (const auto& backend : session.machine.backends(Side::gpu)) backend->expect(job);
-    return Tally{};
+  const Demand demand{nodes * seconds_per_node, math_of(program), Kernel::fast,
+                      cases > 0 ? 1U : 0U};
+  const auto place_in_earnest = [=, &session, &row] {
+    const auto expect = [&] { rehearse(rehearsal(session.machine)); };
+    const bool was_open = session.machine.has_opened_gpu();
+    if (place(session, row, demand, expect) == Side::gpu && was_open) expect();
+  };
+  if (demand.math == Math::exact || !machine.may_spare_gpu(row.plan.backend, demand.kernel) ||
+      !machine.cpu_is_sooner(demand)) {
+    place_in_earnest();
+    return runner_on(machine, *row.plan.side, row.ran);
+  }
+  place(session, row, {});
+  // What was settled so far holds on a GPU too.
+  return [=, &session, &row](const Program& tried, const Outputs& outputs, const RangeSet& indices,
+                             std::optional<u64> hit_limit) {
+    if (row.ran.math == "exact" && !session.settler.settles_cases(tried, outputs, indices)) {
+      row.plan.side.reset();
+      place_in_earnest();
+    }
+    return runner_on(session.machine, library_side(row), row.ran)(tried, outputs, indices,
+                                                                  hit_limit);
   };
 }
 

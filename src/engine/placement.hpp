@@ -7,8 +7,23 @@
 namespace rngcount::engine {
 
 // Chooses the row's back end, unless it has one, and records it in the row's provenance. It refuses
-// a math library other than the one that began the row.
-Side place(Session& session, Entry& row, const Demand& demand);
+// a math library other than the one that began the row. It calls `meanwhile` as Machine::choose
+// does.
+Side place(Session& session, Entry& row, const Demand& demand,
+           const std::function<void()>& meanwhile = {});
+
+// The demand, with exact math if `auto` is to place the row and no math library can change what it
+// will show: its outputs, and any theory that the analysis gives it.
+Demand settled(Session& session, const Entry& row, Demand demand, const Inquiry& inquiry,
+               const theory::Analysis* analysis);
+
+// The side whose math library a row follows, once it is placed. An exact row takes the host's.
+inline Side library_side(const Entry& row) {
+  return row.ran.math == "exact" ? Side::cpu : row.plan.side.value();
+}
+
+// For Job::likely_samples. Only `auto` gives up any speed of the run itself for a quicker start.
+double likely_samples(const Session& session, const Entry& row, double samples);
 
 // What running so many samples of the job asks of a machine.
 Demand demand_of(const Job& job, u64 samples, Math math);
@@ -23,12 +38,16 @@ double theory_seconds(const Session& session, const theory::Analysis& analysis, 
 void complete(Session& session, Entry& row, theory::Analysis& analysis, Side side,
               const theory::Analysis::Limits& limits);
 
+// Lets a GPU begin compiling what `complete` will ask of it, if anything.
+void expect_theory(Session& session, const theory::Analysis& analysis, u64 samples);
+
 // Runs a few cases beside the row's work, with its math library.
 CaseRunner aside(Session& session, Entry& row);
 
-// Runs cases as the row's own work, on its back end. A rehearsal runs nothing and finds nothing,
-// but lets a GPU begin compiling what the real cases will ask.
-CaseRunner case_runner(Session& session, Entry& row, u64 cases);
-CaseRunner rehearsal(Session& session);
+// Runs cases as the row's own work, on its back end. Under `auto` that is the CPU for as long as
+// the cases are settled. If it comes to a GPU, `rehearse` is to ask for the likely cases of the
+// runner that it is given, which finds nothing but lets their kernels be compiled together.
+CaseRunner case_runner(Session& session, Entry& row, u64 cases,
+                       const std::function<void(const CaseRunner&)>& rehearse);
 
 }  // namespace rngcount::engine

@@ -71,7 +71,7 @@ Run prepare(Session& session, Entry& row, const Program& program, const Outputs&
     return analysis != nullptr && analysis->theory.chance() ? analysis->theory.chance()->p
                                                             : forecast.chance;
   };
-  const Job evaluation = job_of(program, outputs, sampling, kernel);
+  Job evaluation = job_of(program, outputs, sampling, kernel);
   const auto job = [&] {
     const bool scans = kernel == Kernel::fast && can_scan(analysis, outputs, sampling);
     return scans ? job_of(Scan{{*analysis->words}, true}, sampling, kernel) : evaluation;
@@ -88,7 +88,18 @@ Run prepare(Session& session, Entry& row, const Program& program, const Outputs&
 
   Demand demand = demand_of(job(), samples, std::max(math, math_of(program)));
   if (analysis != nullptr) demand.core_seconds += theory_seconds(session, *analysis, samples);
-  const Side side = place(session, row, demand);
+  demand = settled(session, row, demand,
+                   {program, outputs, sampling, forecast.first, forecast.hits}, analysis);
+  // A search whose chance is unknown may go on to the end, unless one word decides it.
+  const bool is_open_ended =
+      forecast.hits && !chance() && (analysis == nullptr || !analysis->words);
+  evaluation.likely_samples = likely_samples(
+      session, row, static_cast<double>(is_open_ended ? sampling.samples() : samples));
+  const Side side = place(session, row, demand, [&] {
+    session.machine.expect(job());
+    if (analysis != nullptr && demand.math != Math::exact)
+      expect_theory(session, *analysis, samples);
+  });
   if (analysis != nullptr) {
     auto limits = theory_limits(session, forecast.hits ? samples : sampling.samples(), side);
     if (outputs.listing) limits.effort = 0;
@@ -235,10 +246,10 @@ Value value_at(Machine& machine, Side side, Program program, const Sampling& sam
   program.faults.clear();
   const Outputs outputs{.listing = {{program.graph.constant(true), node}}};
   Provenance uncounted;
+  Job job = job_of(program, outputs, sampling);
+  job.likely_samples = 1;
   const Tally tally =
-      Run(machine, side, uncounted, program, sampling, job_of(program, outputs, sampling))
-          .all({{index, index}})
-          .tally;
+      Run(machine, side, uncounted, program, sampling, std::move(job)).all({{index, index}}).tally;
   if (tally.hits.empty()) throw Interrupted{};
   return {program.graph.type(node), tally.hits[0].bits};
 }

@@ -82,7 +82,8 @@ struct Forecast {
   std::optional<u64> hits;       // after which the run will end
   std::optional<double> chance;  // of a hit, where the analysis cannot tell
   theory::Analysis* analysis =
-      nullptr;  // to be completed on the same back end, as the row's theory
+      nullptr;    // to be completed on the same back end, as the row's theory
+  u64 first = 0;  // the index from which it will run
 };
 
 // Chooses the row's back end, unless it has one, and the way: a scan of raw words, or evaluation.

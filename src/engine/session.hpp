@@ -7,6 +7,7 @@
 
 #include "checkpoint/entry.hpp"
 #include "engine/init_cache.hpp"
+#include "engine/settled.hpp"
 #include "engine/user_code.hpp"
 #include "library/programs.hpp"
 
@@ -48,6 +49,7 @@ class Session {
   const Request& request;
   Machine& machine;
   engine::InitCache inits;
+  engine::Settler settler{machine};
   std::vector<RowSet> row_sets;         // of the sweep
   std::set<std::string> names_remarks;  // of the programs
 

@@ -26,6 +26,8 @@ std::string trouble_with_compiler() { return reason; }
 void warm_up_compiler() {}
 std::string trouble_with(const Device& /*device*/) { return reason; }
 bool needs_compiler(const Job& /*job*/) { return false; }
+void expect(const Job& /*job*/, const Device& /*device*/) {}
+void await_compilations() {}
 std::unique_ptr<Backend> open(const Device& /*device*/) { throw Failure("{}", reason); }
 
 }  // namespace rngcount::gpu

@@ -1,5 +1,6 @@
 #include "gpu/backend.hpp"
 
+#include "gpu/compilations.hpp"
 #include "gpu/program_source.hpp"
 #include "gpu/survey.hpp"
 #include "gpu/workers.hpp"
@@ -12,10 +13,6 @@ class GpuBackend final : public Backend {
   explicit GpuBackend(const Device& device) : context_(device) {}
 
   std::string description() const override { return context_.device.name; }
-
-  void expect(const Job& job) override {
-    if (needs_compiler(job)) context_.begin_compiling(source_of(job, context_.device).text);
-  }
 
   std::vector<std::unique_ptr<Worker>> workers(const Job& job) override {
     context_.bind();
@@ -64,6 +61,10 @@ bool needs_compiler(const Job& job) {
   const auto* evaluation = std::get_if<Evaluation>(&job.question);
   if (evaluation == nullptr) return false;
   return job.kernel == Kernel::fast || !counts_uniform_one(evaluation->formula);
+}
+
+void expect(const Job& job, const Device& device) {
+  if (needs_compiler(job)) begin_compiling(source_of(job, device).text, device.architecture);
 }
 
 std::unique_ptr<Backend> open(const Device& device) { return std::make_unique<GpuBackend>(device); }

@@ -54,6 +54,11 @@ std::string trouble_with(const Device& device);
 // Whether the job's kernel is compiled at run time.
 bool needs_compiler(const Job& job);
 
+// A hint that the job is likely to follow, so that its compilation can begin on another thread. The
+// device need not have started. The process must await all compilations before it ends.
+void expect(const Job& job, const Device& device);
+void await_compilations();
+
 // The back end's workers share its memory, so it must run only one job at a time.
 std::unique_ptr<Backend> open(const Device& device);
 

@@ -1,6 +1,6 @@
 #include "gpu/context.hpp"
 
-#include "gpu/nvrtc.hpp"
+#include "gpu/compilations.hpp"
 #include "gpu/shared_library.hpp"
 
 namespace rngcount::gpu {
@@ -87,10 +87,7 @@ void Context::fill_variable(const std::string& image, const std::string& symbol,
 Function Context::compiled(const std::string& source, u32 threads, u32 shared_bytes) {
   bind();
   if (modules_.size() >= kept_modules && !modules_.contains(source)) unload_modules();
-  CUmodule module = module_of(source, [&] {
-    auto begun = compiling_.extract(source);
-    return begun ? begun.mapped().get() : compile_module(source, device.architecture);
-  });
+  CUmodule module = module_of(source, [&] { return compiled_image(source, device.architecture); });
   Function function{nullptr, threads, shared_bytes};
   check(driver().cuModuleGetFunction(&function.handle, module, "kernel"), "loading a kernel");
   check(
@@ -98,13 +95,6 @@ Function Context::compiled(const std::string& source, u32 threads, u32 shared_by
                                   static_cast<int>(shared_bytes)),
       "reserving shared memory");
   return function;
-}
-
-void Context::begin_compiling(const std::string& source) {
-  if (modules_.contains(source) || compiling_.contains(source)) return;
-  if (compiling_.size() == kept_modules) compiling_.clear();
-  compiling_.emplace(source,
-                     std::async(std::launch::async, compile_module, source, device.architecture));
 }
 
 u64 Context::resident_blocks(const Function& function) const {

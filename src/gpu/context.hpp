@@ -3,7 +3,7 @@
 
 #include <cuda.h>
 
-#include <future>
+#include <functional>
 #include <map>
 #include <string>
 
@@ -38,9 +38,6 @@ class Context {
   Function loaded(const std::string& image, const char* kernel, u32 threads);
   void fill_variable(const std::string& image, const std::string& symbol, std::string_view bytes);
 
-  // Compiles on another thread, for a later call of `compiled`.
-  void begin_compiling(const std::string& source);
-
   // How many blocks of the function the whole device runs at once.
   u64 resident_blocks(const Function& function) const;
 
@@ -60,7 +57,6 @@ class Context {
   CUmodule module_of(const std::string& text, const std::function<std::string()>& image);
 
   std::map<std::string, CUmodule> modules_;
-  std::map<std::string, std::future<std::string>> compiling_;
 };
 
 }  // namespace rngcount::gpu

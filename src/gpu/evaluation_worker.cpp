@@ -27,8 +27,9 @@ class EvaluationWorker final : public Worker {
         shape_(kernels_for(job, context.device).shape) {
     shape_.step_words = step_.words;
     shape_.step_turns = low_half(step_.turns.size());
+    KernelSource source;
     if (needs_compiler(job)) {
-      const KernelSource source = source_of(job, context.device);
+      source = source_of(job, context.device);
       function_ = context.compiled(source.text, source.threads, source.shared_bytes);
     } else {
       function_ = context.precompiled(reference_symbol(job.generator), job.block_threads);
@@ -39,7 +40,7 @@ class EvaluationWorker final : public Worker {
     if (outputs_.listing) context.hits.reserve<Pair>(max_tile_hits);
     // Every block must find each key's extremes anew, so long segments pay.
     if (valued()) shape_.setup.cost += 20000;
-    upload_tables(reference_ ? evaluation.formula.graph : step_.graph);
+    upload_tables(reference_ ? evaluation.formula.graph : step_.graph, source.constants);
   }
 
   TileHints tile_hints() const override {
@@ -120,11 +121,13 @@ class EvaluationWorker final : public Worker {
     return outputs_.stored ? tile.size() * size_of(step_.graph.type(*outputs_.stored)) : 0;
   }
 
-  void upload_tables(const Graph& graph) {
+  void upload_tables(const Graph& graph, std::span<const u64> constants) {
     std::vector<const u64*> pointers;
     for (const auto& table : graph.tables()) {
       pointers.push_back(table_memory_.emplace_back().upload<u64>(table->entries, context_.stream));
     }
+    if (!constants.empty())
+      pointers.push_back(table_memory_.emplace_back().upload(constants, context_.stream));
     if (!pointers.empty())
       tables_ = table_memory_.emplace_back().upload<const u64*>(pointers, context_.stream);
   }

@@ -130,7 +130,7 @@ const Compiler& compiler() {
 std::string trouble_with_compiler() {
   if (!compiler().problem.empty()) return compiler().problem;
   try {
-    compile_module("__global__ void kernel(float* x) { *x = logf(*x); }", 80);
+    compile_module("__global__ void kernel(float* x) { *x = logf(*x); }", 80, false);
     return {};
   } catch (const std::exception& error) {
     std::string problem = error.what();
@@ -141,13 +141,14 @@ std::string trouble_with_compiler() {
 
 void warm_up_compiler() { trouble_with_compiler(); }
 
-std::string compile_module(const std::string& source, int architecture) {
+std::string compile_module(const std::string& source, int architecture, bool uses_cache) {
   if (!compiler().problem.empty()) throw Failure("{}; try --backend cpu", compiler().problem);
   const int target = best_architecture(architecture);
   const bool machine_code = target == architecture;
   std::vector<std::string> options{
       "--std=c++20", "--device-as-default-execution-space", "--disable-warnings",
       fmt::format("--gpu-architecture={}_{}", machine_code ? "sm" : "compute", target)};
+  if (!uses_cache && CUDART_VERSION >= 13000) options.emplace_back("--no-cache");
   if (source.find("reference.cuh") != std::string::npos) {
     const fs::path headers = toolkit_headers();
     options.push_back("-I" + headers.string());

@@ -5,6 +5,7 @@
 #include <bit>
 #include <numeric>
 
+#include "gpu/brief.hpp"
 #include "gpu/launches.hpp"
 #include "graph/cuda_source.hpp"
 #include "graph/ops.hpp"
@@ -35,6 +36,10 @@ std::string place_leaf(const Node& leaf) {
   return fmt::format(
       fmt::runtime(leaf.op == Op::index ? "i64(lattice.index({}))" : "lattice.is_sample({})"),
       place);
+}
+
+std::string step_leaf(const Node& leaf) {
+  return leaf.op == Op::word ? fmt::format("w[{}]", leaf.payload) : place_leaf(leaf);
 }
 
 // The lattice is defined only if the graph uses it, so that other grids reuse the compiled kernel.
@@ -164,18 +169,27 @@ KernelSource fast_source(const Job& job, const Evaluation& evaluation, const Dev
     outputs += fmt::format("if (live & {}) {{\n{}}}\n", 1 << turn,
                            output_statements(step.turns[turn], turn));
   }
-  const std::string statements = cuda_statements(step.graph, roots, [](const Node& leaf) {
-    return leaf.op == Op::word ? fmt::format("w[{}]", leaf.payload) : place_leaf(leaf);
-  });
+  const bool brief = is_brief(job, device);
+  const std::vector<NodeId> passed = brief ? passed_constants(step.graph) : std::vector<NodeId>{};
+  std::vector<u64> passed_bits;
+  for (const NodeId id : passed) passed_bits.push_back(step.graph[id].payload);
+  std::string statements = cuda_statements(step.graph, roots, step_leaf, passed);
+  if (!passed.empty()) {
+    statements.insert(0,
+                      fmt::format("const TableView constants{{table_at(sink.args, {}), false}};\n",
+                                  step.graph.tables().size()));
+  }
   const std::string passes =
-      step.filter ? fmt::format("Window{{{}u, {}u}}.contains(w[{}])", step.filter->window.last,
-                                step.filter->window.span, step.filter->word)
-                  : "true";
+      step.filter && !brief
+          ? fmt::format("Window{{{}u, {}u}}.contains(w[{}])", step.filter->window.last,
+                        step.filter->window.span, step.filter->word)
+          : "true";
   const Outputs& first = step.turns[0];
   const GroupCode groups = group_code(evaluation, device);
-  const bool branches = step.filter || groups.branches || first.listing || first.fault;
+  const bool branches = brief || step.filter || groups.branches || first.listing || first.fault;
   const u64 cost = node_cost(step);
-  const bool light = cost <= light_cost * (step.filter ? 3 : std::max(step.words / 2, 1U));
+  const bool light =
+      !brief && cost <= light_cost * (step.filter ? 3 : std::max(step.words / 2, 1U));
   const GeneratorKernels kernels = kernels_for(job, device);
   const u64 phase = job.streams.offset % std::gcd(step.words, kernels.block_words);
   const TableCode tables = table_code(step.graph, shared_table_entries);
@@ -196,11 +210,12 @@ extern "C" __global__ void __launch_bounds__({}, 1) kernel(const __grid_constant
 }}
 }}
 )",
-                      kernels.header, tables.declarations, constants(step), cost <= heavy_cost,
-                      branches, passes, lattice_definition(step.graph, job.lattice),
-                      tables.pointers, statements, outputs, groups.threads, tables.copies,
-                      kernels.sources, step.words, phase, unroll, groups.type),
-          groups.threads, groups.shared_bytes};
+                      kernels.header, tables.declarations, constants(step),
+                      !brief && cost <= heavy_cost, branches, passes,
+                      lattice_definition(step.graph, job.lattice), tables.pointers, statements,
+                      outputs, groups.threads, tables.copies, kernels.sources, step.words, phase,
+                      unroll, groups.type),
+          groups.threads, groups.shared_bytes, passed_bits};
 }
 
 // Small blocks spread a narrow grid over all multiprocessors.

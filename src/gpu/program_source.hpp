@@ -11,6 +11,7 @@ struct KernelSource {
   std::string text;
   u32 threads = 0;
   u32 shared_bytes = 0;
+  std::vector<u64> constants{};  // a table that follows those of the graph
 };
 
 // The job's question is an Evaluation.

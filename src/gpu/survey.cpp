@@ -15,6 +15,10 @@ namespace {
 // `__grid_constant__` came with Volta, and CUDA 13 compiles for nothing before Turing.
 constexpr int least_architecture = CUDART_VERSION >= 13000 ? 75 : 70;
 
+// A context starts and ends a third sooner with one queue of work than with CUDA's eight, and each
+// device is given just one stream. This is set before the process has a second thread.
+[[maybe_unused]] const int one_queue = setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
+
 std::string version_text(int version) {
   return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
 }

@@ -96,7 +96,8 @@ std::string_view cuda_type(Type type) {
 }
 
 std::string cuda_statements(const Graph& graph, std::span<const NodeId> roots,
-                            const std::function<std::string(const Node&)>& leaf) {
+                            const std::function<std::string(const Node&)>& leaf,
+                            std::span<const NodeId> passed) {
   const std::vector<bool> needed = graph.needed_by(roots);
   const Intervals intervals(graph, roots);
   const ValuesOf values_of = [&](NodeId id) -> const Interval& { return intervals[id]; };
@@ -104,9 +105,14 @@ std::string cuda_statements(const Graph& graph, std::span<const NodeId> roots,
   for (NodeId id = 0; id < needed.size(); ++id) {
     if (!needed[id]) continue;
     const Node& node = graph[id];
+    const auto place = std::ranges::lower_bound(passed, id);
+    const std::string value = place != passed.end() && *place == id
+                                  ? fmt::format("ops::from_bits<{}>(constants[{}])",
+                                                cuda_type(node.type), place - passed.begin())
+                              : node.is_input() ? leaf(node)
+                                                : cuda_expression(graph, id, values_of);
     // NVRTC tries to fold a const integer through all that it depends on, in exponential time.
-    code += fmt::format("{} n{} = {};\n", cuda_type(node.type), id,
-                        node.is_input() ? leaf(node) : cuda_expression(graph, id, values_of));
+    code += fmt::format("{} n{} = {};\n", cuda_type(node.type), id, value);
   }
   return code;
 }

@@ -14,9 +14,11 @@ std::string_view cuda_type(Type type);
 
 // One statement `T n<id> = ...;` for each node that `roots` need, for use in namespace
 // rngcount after "graph/arithmetic.hpp". `leaf` gives the code of a leaf other than a constant.
-// The bits of entry j of table k are read as `tables[k][j]`.
+// The bits of entry j of table k are read as `tables[k][j]`, and those of the j-th of the `passed`
+// constants, which are sorted, as `constants[j]`.
 std::string cuda_statements(const Graph& graph, std::span<const NodeId> roots,
-                            const std::function<std::string(const Node&)>& leaf);
+                            const std::function<std::string(const Node&)>& leaf,
+                            std::span<const NodeId> passed = {});
 
 // The value of a node that is no input, from its operands. The host can compile it too. The values
 // that nodes can have let it be faster.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <cmath>
 #include <memory>
 #include <optional>
 #include <string>
@@ -26,6 +27,9 @@ struct Job {
   Kernel kernel = Kernel::fast;        // `reference` needs an Evaluation
   u32 block_threads = 64;              // of the reference kernel's launch
   std::shared_ptr<const Init> init{};  // which owns the rule of `streams`, if they have one
+
+  // About how many samples it and its like will run. For few, a GPU compiles a plainer kernel.
+  double likely_samples = HUGE_VAL;
 
   bool walks() const {
     return std::holds_alternative<Evaluation>(question) && std::get<Evaluation>(question).walk;
@@ -67,9 +71,6 @@ class Backend {
 
   // For people: "NVIDIA H100 80GB HBM3", "16 threads of AVX-512".
   virtual std::string description() const = 0;
-
-  // A hint that the job is likely to follow, so that its compilation can begin.
-  virtual void expect(const Job& /*job*/) {}
 
   // Workers that may run at the same time. Compilation happens here; costly set-up that a worker
   // needs for itself waits for its first tile. The job must outlive them.

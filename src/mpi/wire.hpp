@@ -35,9 +35,13 @@ auto members(OneOf<Outputs, Walk::Reference> auto& value) {
   auto& [a, b, c, d, e, f] = value;
   return std::tie(a, b, c, d, e, f);
 }
-auto members(OneOf<Job, Tally, Walk> auto& value) {
+auto members(OneOf<Tally, Walk> auto& value) {
   auto& [a, b, c, d, e, f, g] = value;
   return std::tie(a, b, c, d, e, f, g);
+}
+auto members(OneOf<Job> auto& value) {
+  auto& [a, b, c, d, e, f, g, h] = value;
+  return std::tie(a, b, c, d, e, f, g, h);
 }
 
 template <class T>

@@ -14,7 +14,7 @@ namespace rngcount {
 namespace {
 
 // Measured on an H100. Other cards are slower, but any card beats a CPU once it has started.
-constexpr double cuda_start_seconds = 0.3;
+constexpr double driver_seconds = 0.11, context_seconds = 0.07, ending_seconds = 0.07;
 constexpr double compile_seconds = 0.2;
 constexpr double launch_seconds = 1e-4;
 constexpr double cores_per_gpu = 400;
@@ -47,6 +47,8 @@ std::string math_name(Side side, Math math) {
          (math == Math::hardware ? ", with stand-ins for hardware approximations" : "");
 }
 
+Machine::~Machine() { gpu::await_compilations(); }
+
 unsigned Machine::threads() const { return threads_for(options_); }
 
 std::string Machine::obstacle(const Demand& demand) {
@@ -62,10 +64,11 @@ std::string Machine::obstacle(const Demand& demand) {
 }
 
 bool Machine::cpu_is_sooner(const Demand& demand) const {
-  const bool started = !opened_[static_cast<std::size_t>(Side::gpu)].empty();
-  const double start = started           ? launch_seconds
-                       : driver_started_ ? cuda_start_seconds / 2
-                                         : cuda_start_seconds;
+  // The first compilation runs while the context starts.
+  const double context = demand.compilations == 0 ? context_seconds : 0;
+  const double start = has_opened_gpu()
+                           ? launch_seconds
+                           : (driver_started_ ? 0 : driver_seconds) + context + ending_seconds;
   return rough_seconds(Side::cpu, demand) <= start + rough_seconds(Side::gpu, demand);
 }
 
@@ -78,15 +81,29 @@ double Machine::rough_seconds(Side side, const Demand& demand) const {
          (options_.jobs ? std::min(threads(), cpu::available_cores()) : threads());
 }
 
-Placement Machine::choose(BackendChoice asked, const Demand& demand) {
+bool Machine::insists_on_gpu(BackendChoice asked) const {
+  return asked == BackendChoice::gpu || options_.all_devices || !options_.devices.empty();
+}
+
+bool Machine::may_spare_gpu(BackendChoice asked, Kernel kernel) const {
+  return asked == BackendChoice::automatic && !insists_on_gpu(asked) && kernel == Kernel::fast &&
+         gpu::may_be_present();
+}
+
+void Machine::expect(const Job& job) const {
+  for (const gpu::Device& device : chosen_devices(options_)) gpu::expect(job, device);
+}
+
+Placement Machine::choose(BackendChoice asked, const Demand& demand,
+                          const std::function<void()>& meanwhile) {
   if (asked == BackendChoice::cpu) return {};
-  const bool insists =
-      asked == BackendChoice::gpu || options_.all_devices || !options_.devices.empty();
+  const bool insists = insists_on_gpu(asked);
   const bool prefers = insists || demand.math != Math::exact || demand.kernel == Kernel::reference;
   if (!prefers && gpu::may_be_present() && cpu_is_sooner(demand)) {
     return {Side::cpu, "the CPU finishes this before a GPU could start"};
   }
   std::string problem = obstacle(demand);
+  if (problem.empty() && meanwhile && !trouble_ && !has_opened_gpu()) meanwhile();
   if (problem.empty() && !insists) {
     const Stopwatch clock;
     if (!trouble_) trouble_ = gpu::trouble_with(chosen_devices(options_).at(0));

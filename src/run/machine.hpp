@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <thread>
@@ -44,10 +45,20 @@ std::string joint_description(std::span<const std::string> descriptions);
 class Machine {
  public:
   explicit Machine(RunOptions options) : options_(std::move(options)) {}
-  virtual ~Machine() = default;
+  virtual ~Machine();
 
-  // Makes no CUDA call if the CPU will do. Throws if what was asked for is impossible.
-  Placement choose(BackendChoice asked, const Demand& demand);
+  // Makes no CUDA call if the CPU will do. Throws if what was asked for is impossible. It calls
+  // `meanwhile` if it is about to start a GPU, which is the time to `expect` jobs.
+  Placement choose(BackendChoice asked, const Demand& demand,
+                   const std::function<void()>& meanwhile = {});
+
+  // Whether only its math would keep some work from the CPU, on a machine that may have a GPU.
+  bool may_spare_gpu(BackendChoice asked, Kernel kernel) const;
+  bool cpu_is_sooner(const Demand& demand) const;
+  bool has_opened_gpu() const { return !opened_[static_cast<std::size_t>(Side::gpu)].empty(); }
+
+  // Begins to compile a job that a GPU is likely to get.
+  void expect(const Job& job) const;
 
   std::span<const std::unique_ptr<Backend>> backends(Side side);
   std::string description(Side side);
@@ -70,7 +81,7 @@ class Machine {
  private:
   // Why the work cannot run on a GPU, or "".
   std::string obstacle(const Demand& demand);
-  bool cpu_is_sooner(const Demand& demand) const;
+  bool insists_on_gpu(BackendChoice asked) const;
 
   RunOptions options_;
   std::array<Backends, 2> opened_;

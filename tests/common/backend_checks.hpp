@@ -18,6 +18,7 @@ std::string check_scans(const Backends& backends, u64 seed, int cases);
 struct EvaluationOptions {
   Kernel kernel = Kernel::fast;
   bool library = false;  // also use the math library, which only a CPU shares with the oracle
+  double likely_samples = HUGE_VAL;
 };
 
 // Every kind of output of random steps, against the Interpreter on cuRAND's words. The steps are

@@ -234,6 +234,7 @@ std::string check_evaluations(const Backends& backends, u64 seed, int cases,
     evaluation.keys = keys;
     test.job.question = std::move(evaluation);
     test.job.kernel = options.kernel;
+    test.job.likely_samples = options.likely_samples;
     const Expected expected(test);
     const std::string wrong =
         run_case(backends, test, dice, [&](Tally& tally) { return expected.judge(tally); });

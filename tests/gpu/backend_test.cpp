@@ -100,6 +100,12 @@ TEST_CASE("every kind of output equals the interpreter's, on both arithmetic pat
   CHECK_THAT(check_evaluations({rig.backends[1].get()}, 3, 4), no_complaint());
 }
 
+TEST_CASE("every kind of output of a brief job equals the interpreter's") {
+  const Rig rig;
+  CHECK_THAT(check_evaluations({rig.backends[0].get()}, 4, 9, {.likely_samples = 1}),
+             no_complaint());
+}
+
 TEST_CASE("scans of tiles that fill the device list and count what the CPU does") {
   const Rig rig;
   std::mt19937_64 random(4);

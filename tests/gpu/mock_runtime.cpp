@@ -1,8 +1,14 @@
 // Stands in for the calls by which the program finds and tries GPUs. The linker sends each call of
 // the CUDA runtime to the function here whose symbol is that call's name after `mock_`.
+// MOCK_FIRST_GPU leaves out the cards before that one.
 #include <cuda_runtime_api.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 #include <array>
+#include <cstdlib>
+#include <span>
+#include <string>
 #include <string_view>
 
 namespace rngcount::test {
@@ -18,12 +24,18 @@ struct Card {
   std::size_t free_memory = gibibyte;
 };
 
-constexpr std::array cards{Card{.name = "Sound"}, Card{.name = "Old", .major = 6},
-                           Card{.name = "Taken", .on_starting = cudaErrorDevicesUnavailable},
-                           Card{.name = "Foreign", .on_loading = cudaErrorNoKernelImageForDevice},
-                           Card{.name = "Full", .free_memory = 1 << 20}};
+constexpr std::array all_cards{
+    Card{.name = "Sound"}, Card{.name = "Old", .major = 6},
+    Card{.name = "Taken", .on_starting = cudaErrorDevicesUnavailable},
+    Card{.name = "Foreign", .on_loading = cudaErrorNoKernelImageForDevice},
+    Card{.name = "Full", .free_memory = 1 << 20}};
 
-const Card* current = cards.data();
+std::span<const Card> cards() {
+  const char* const first = std::getenv("MOCK_FIRST_GPU");
+  return std::span(all_cards).subspan(first != nullptr ? std::stoul(first) : 0);
+}
+
+const Card* current = all_cards.data();
 
 }  // namespace
 
@@ -33,19 +45,25 @@ cudaError_t get_attribute(int* value, cudaDeviceAttr, int) asm("mock_cudaDeviceG
 cudaError_t start(int ordinal) asm("mock_cudaSetDevice");
 cudaError_t load(cudaFuncAttributes*, const void*) asm("mock_cudaFuncGetAttributes");
 cudaError_t get_memory(std::size_t* free, std::size_t* total) asm("mock_cudaMemGetInfo");
+int check_access(const char* path, int mode) asm("mock_access");
+
+int check_access(const char* path, int mode) {
+  return std::string_view(path) == "/dev/nvidiactl" ? 0 : faccessat(AT_FDCWD, path, mode, 0);
+}
 
 cudaError_t count_devices(int* count) {
-  *count = cards.size();
+  *count = static_cast<int>(cards().size());
   return cudaSuccess;
 }
 
 cudaError_t describe(cudaDeviceProp* properties, int ordinal) {
-  const Card& card = cards.at(ordinal);
+  const Card& card = cards()[ordinal];
   *properties = {};
   card.name.copy(properties->name, card.name.size());
   properties->major = card.major;
   properties->multiProcessorCount = 2;
   properties->maxThreadsPerMultiProcessor = 2048;
+  properties->sharedMemPerBlockOptin = 64 << 10;
   properties->totalGlobalMem = gibibyte;
   return cudaSuccess;
 }
@@ -56,7 +74,7 @@ cudaError_t get_attribute(int* value, cudaDeviceAttr /*attribute*/, int /*ordina
 }
 
 cudaError_t start(int ordinal) {
-  current = &cards.at(ordinal);
+  current = &cards()[ordinal];
   return current->on_starting;
 }
 

@@ -62,6 +62,22 @@ TEST_CASE("every kind of fast kernel compiles, for a compute card and for a smal
   }
 }
 
+TEST_CASE("brief jobs share a kernel, unless a math function could tell their constants apart") {
+  const gpu::Device device{.architecture = 90, .multiprocessors = 100};
+  const auto source_for = [&](const std::string& where, double samples = 1e6) {
+    Job job = job_for({Ask::count, {.where = where}, generator_of<Philox>, 0});
+    job.likely_samples = samples;
+    return gpu::source_of(job, device);
+  };
+  const gpu::KernelSource seven = source_for("logf(u) < -7"), nine = source_for("logf(u) < -9");
+  CHECK(seven.text == nine.text);
+  CHECK(seven.constants == std::vector{Value(-7.0F).bits});
+  CHECK(nine.constants == std::vector{Value(-9.0F).bits});
+  CHECK(is_machine_code(gpu::compile_module(seven.text, 90)));
+  CHECK(source_for("logf(u) < -7", 1e12).constants.empty());
+  CHECK(source_for("powf(u, 3) < 0.1f").text != source_for("powf(u, 5) < 0.1f").text);
+}
+
 TEST_CASE("every generator's sources compile") {
   const Generator generator = GENERATE(from_range(every<Generator>()));
   const gpu::Device device{.architecture = 90, .fast_fp64 = GENERATE(false, true)};

@@ -34,12 +34,12 @@ std::optional<ExactAnswer> answer_by_words(Session& session, Entry& entry, const
   const u64 value_cases =
       program.value ? census_cases(outcomes, {{}, unite(parts.holds, parts.undecided)}) : 0;
   if (std::max(cases, value_cases) > max_cases) return std::nullopt;
-  const CaseRunner run_cases = engine::case_runner(session, entry, 2 * cases + value_cases);
-  if (entry.plan.side == Side::gpu) {
-    const CaseRunner rehearsal = engine::rehearsal(session);
-    count_words(outcomes, parts, rehearsal);
-    if (program.value) value_census(outcomes, rehearsal);
-  }
+  const CaseRunner run_cases = engine::case_runner(
+      session, entry, 2 * cases + value_cases, [&](const CaseRunner& rehearsal) {
+        take_census(outcomes, parts, shown_ranges, rehearsal);
+        if (cases >= theory::many_cases) count_words(outcomes, parts, rehearsal);
+        if (program.value) value_census(outcomes, rehearsal);
+      });
 
   const theory::ProofOptions options{effort, run_cases, entry.plan.backend == BackendChoice::gpu};
   ExactAnswer answer{.entry = entry,
