@@ -164,8 +164,11 @@ Exit force(Session& session) {
                        error.index, error.fault);
     }
   };
-  // A proof can take seconds, so the first seeds get their chance before it.
-  search_to(std::min(search.seeds, seeds_before_proof));
+  // A proof can take seconds, so the first seeds get their chance before it. Where theory promises
+  // a short search, that is all the seeds that it is at all likely to need.
+  const double likely = analysis.theory.chance() ? 32 / analysis.theory.chance()->p : HUGE_VAL;
+  const bool is_short = likely < 0x1p60 && run.rough_seconds(likely) < longest_search_seconds;
+  search_to(std::min(search.seeds, is_short ? static_cast<u64>(likely) : seeds_before_proof));
   const std::string question = question_text(*spec.where, spec);
   if (!found) {
     engine::complete(session, entry, analysis, *entry.plan.side, {});
