@@ -49,6 +49,8 @@ class Passes {
         const double seconds = demand(pass).core_seconds;
         scans = std::max(scans, pass.words ? seconds : 0);
         others += pass.words ? 0 : seconds;
+        if (!pass.words && math_of(analysis.program) == Math::exact)
+          compiled_seconds_ += seconds / shards;
       }
       auto_seconds_ += (scans + others) / shards;
     }
@@ -183,8 +185,12 @@ class Passes {
     const u64 samples = largest.spec.sampling.samples();
     const Analysis& guess = analysis_of(largest, Side::cpu);
     Demand whole = demand(pass_of(chain, guess));
-    whole.core_seconds = auto_seconds_;
-    if (theory_seconds(session_, guess, samples) > 0) ++whole.compilations;
+    // A GPU that other rows need is no reason to compile what the CPU would sooner finish.
+    const bool has_long_theory = theory_seconds(session_, guess, samples) > 0;
+    const bool stands_apart =
+        whole.compilations != 0 && whole.math == Math::exact && !has_long_theory;
+    whole.core_seconds = stands_apart ? compiled_seconds_ : auto_seconds_;
+    if (has_long_theory) ++whole.compilations;
     const Program& program = guess.program;
     whole = settled(session_, largest, whole,
                     {program, {.counted = {*program.where}}, largest.spec.sampling}, &guess);
@@ -262,8 +268,9 @@ class Passes {
 
   Session& session_;
   std::vector<Entry>& rows_;
-  double auto_seconds_ = 0;     // on one core
-  double startup_seconds_ = 0;  // of a back end, which every row of the next pass reports
+  double auto_seconds_ = 0;      // on one core
+  double compiled_seconds_ = 0;  // of those, for the exact rows that a GPU would have to compile
+  double startup_seconds_ = 0;   // of a back end, which every row of the next pass reports
   std::map<AnalysisKey, Analysis> analyses_;
   std::deque<Pass> planned_;
   std::size_t next_set_ = 0;

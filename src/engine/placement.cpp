@@ -152,6 +152,10 @@ void expect_theory(Session& session, const theory::Analysis& analysis, u64 sampl
                                       {theory_limits(session, samples, Side::gpu).cases});
 }
 
+void expect_aside(Session& session, const Program& program, const Outputs& outputs) {
+  rehearsal(session.machine)(program, outputs, {{0, 0}}, {});
+}
+
 CaseRunner aside(Session& session, Entry& row) {
   return runner_on(session.machine, library_side(row), row.ran);
 }

@@ -38,8 +38,9 @@ double theory_seconds(const Session& session, const theory::Analysis& analysis, 
 void complete(Session& session, Entry& row, theory::Analysis& analysis, Side side,
               const theory::Analysis::Limits& limits);
 
-// Lets a GPU begin compiling what `complete` will ask of it, if anything.
+// These let a GPU begin compiling what `complete`, or `aside`, will ask of it.
 void expect_theory(Session& session, const theory::Analysis& analysis, u64 samples);
+void expect_aside(Session& session, const Program& program, const Outputs& outputs);
 
 // Runs a few cases beside the row's work, with its math library.
 CaseRunner aside(Session& session, Entry& row);

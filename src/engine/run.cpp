@@ -26,6 +26,13 @@ bool can_scan(const theory::Analysis* analysis, const Outputs& outputs, const Sa
          math_of(analysis->program.graph, std::array{outputs.listing->value}) == Math::exact;
 }
 
+// The samples of a search whose chance is unknown. Of those that pass a filter, a fair share hit.
+double blind_search(const Job& job, u64 hits, const Sampling& sampling) {
+  const auto& filter = std::get<Evaluation>(job.question).step.filter;
+  const double chance = filter ? filter->window.span * 0x1p-32 / 32 : 0;
+  return std::min(static_cast<double>(hits) / chance, static_cast<double>(sampling.samples()));
+}
+
 }  // namespace
 
 bool is_rare(const RangeSet& words, const Sampling& sampling) {
@@ -90,13 +97,14 @@ Run prepare(Session& session, Entry& row, const Program& program, const Outputs&
   if (analysis != nullptr) demand.core_seconds += theory_seconds(session, *analysis, samples);
   demand = settled(session, row, demand,
                    {program, outputs, sampling, forecast.first, forecast.hits}, analysis);
-  // A search whose chance is unknown may go on to the end, unless one word decides it.
-  const bool is_open_ended =
-      forecast.hits && !chance() && (analysis == nullptr || !analysis->words);
+  const bool is_blind = forecast.hits && !chance() && (analysis == nullptr || !analysis->words);
   evaluation.likely_samples = likely_samples(
-      session, row, static_cast<double>(is_open_ended ? sampling.samples() : samples));
+      session, row,
+      is_blind ? blind_search(evaluation, *forecast.hits, sampling) : static_cast<double>(samples));
   const Side side = place(session, row, demand, [&] {
     session.machine.expect(job());
+    if (forecast.aside && demand.math != Math::exact)
+      expect_aside(session, program, *forecast.aside);
     if (analysis != nullptr && demand.math != Math::exact)
       expect_theory(session, *analysis, samples);
   });
@@ -241,10 +249,13 @@ void Run::check_fault(std::optional<u64> index) {
 
 Value value_at(Machine& machine, Side side, Program program, const Sampling& sampling, NodeId node,
                u64 index) {
-  // Where the math is exact, the CPU spares a compilation.
-  if (math_of(program.graph, std::array{node}, program.draws) == Math::exact) side = Side::cpu;
   program.faults.clear();
   const Outputs outputs{.listing = {{program.graph.constant(true), node}}};
+  // Where no math library can change the value, the CPU spares a compilation.
+  if (side == Side::gpu &&
+      (math_of(program.graph, std::array{node}, program.draws) == Math::exact ||
+       Settler(machine).settles_samples({program, outputs, sampling, index, 1})))
+    side = Side::cpu;
   Provenance uncounted;
   Job job = job_of(program, outputs, sampling);
   job.likely_samples = 1;

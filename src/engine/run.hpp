@@ -82,8 +82,9 @@ struct Forecast {
   std::optional<u64> hits;       // after which the run will end
   std::optional<double> chance;  // of a hit, where the analysis cannot tell
   theory::Analysis* analysis =
-      nullptr;    // to be completed on the same back end, as the row's theory
-  u64 first = 0;  // the index from which it will run
+      nullptr;                     // to be completed on the same back end, as the row's theory
+  u64 first = 0;                   // the index from which it will run
+  std::optional<Outputs> aside{};  // that the row will ask of a few cases too
 };
 
 // Chooses the row's back end, unless it has one, and the way: a scan of raw words, or evaluation.

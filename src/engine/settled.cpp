@@ -50,7 +50,7 @@ class StepJudge {
   }
 
   std::vector<NodeId> roots;
-  double seconds = 0;  // roughly, to work out all the intervals once
+  double seconds = 40e-9;  // roughly, to work out all the intervals once
 
  private:
   std::vector<bool> is_exact_;

@@ -35,8 +35,9 @@ class Integrand {
   // The integrand less `centre`, to the power 1 or 2.
   RealFunction function(double centre = 0, bool squared = false) const;
 
-  engine::Run prepare(const Outputs& outputs, const Sampling& sampling) {
-    return engine::prepare(session, row, program, outputs, sampling);
+  engine::Run prepare(const Outputs& outputs, const Sampling& sampling,
+                      const engine::Forecast& forecast = {}) {
+    return engine::prepare(session, row, program, outputs, sampling, forecast);
   }
 
   // Unless the total is finite, this throws a UsageError that names the first x to blame.

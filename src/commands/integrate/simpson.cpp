@@ -16,7 +16,12 @@ bool may_be_rough(const Program& program) {
 }
 
 // The integrand at `low`, and at the five quarter points of the last panel, which ends at `high`.
-std::array<double, 6> end_values(Integrand& integrand, u64 panels) {
+struct Ends {
+  std::array<double, 6> points;
+  Outputs outputs;
+};
+
+Ends ends_of(Integrand& integrand, u64 panels) {
   const double quarter = (integrand.high - integrand.low) / static_cast<double>(4 * panels);
   std::array<double, 6> points{integrand.low};
   for (u64 k = 0; k < 4; ++k)
@@ -26,9 +31,13 @@ std::array<double, 6> end_values(Integrand& integrand, u64 panels) {
   for (const double x : points) table->entries.push_back(Value(x).bits);
 
   Graph& graph = integrand.program.graph;
-  const Outputs outputs{
-      .listing = {{graph.constant(true),
-                   integrand.at(graph.lookup(table, graph.leaf(Op::index, Type::i64)))}}};
+  return {points,
+          {.listing = {{graph.constant(true),
+                        integrand.at(graph.lookup(table, graph.leaf(Op::index, Type::i64)))}}}};
+}
+
+std::array<double, 6> end_values(Integrand& integrand, const Ends& ends) {
+  const auto& [points, outputs] = ends;
   std::array<double, 6> values{};
   for (const Hit& hit :
        engine::aside(integrand.session, integrand.row)(integrand.program, outputs, {{0, 5}}, {})
@@ -159,8 +168,9 @@ Integral by_simpson(Integrand& integrand, u64 panels) {
     outputs.summed.push_back(integrand.op(Op::fabs, {difference}));
   }
   const Sampling pairs = indices_to(panels / 2);
-  engine::Run run = integrand.prepare(outputs, pairs);
-  const auto [first, e0, e1, e2, e3, e4] = end_values(integrand, panels);
+  const Ends end_points = ends_of(integrand, panels);
+  engine::Run run = integrand.prepare(outputs, pairs, {.aside = end_points.outputs});
+  const auto [first, e0, e1, e2, e3, e4] = end_values(integrand, end_points);
   const auto add_up_pairs = [&](const RangeSet& ranges) {
     auto [tally, done] = add_up(run, ranges, 3);
     tally.sums.resize(5);
