@@ -1,11 +1,12 @@
 #include "gpu/program_source.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include <bit>
 #include <numeric>
 
+#include "gpu/brief.hpp"
+#include "gpu/constant_doubles.hpp"
+#include "gpu/group_code.hpp"
 #include "gpu/launches.hpp"
 #include "graph/cuda_source.hpp"
 #include "graph/ops.hpp"
@@ -13,9 +14,6 @@
 
 namespace rngcount::gpu {
 namespace {
-
-// Tables up to this many entries in all are read from shared memory.
-constexpr u64 shared_table_entries = 1024;
 
 // Unrolling pays only while the body is short beside the generator, and costs compile time.
 constexpr u64 light_cost = 48, heavy_cost = 600;
@@ -37,6 +35,10 @@ std::string place_leaf(const Node& leaf) {
   return fmt::format(
       fmt::runtime(leaf.op == Op::index ? "i64(lattice.index({}))" : "lattice.is_sample({})"),
       place);
+}
+
+std::string step_leaf(const Node& leaf) {
+  return leaf.op == Op::word ? fmt::format("w[{}]", leaf.payload) : place_leaf(leaf);
 }
 
 // The lattice is defined only if the graph uses it, so that other grids reuse the compiled kernel.
@@ -104,43 +106,6 @@ std::string constants(const Step& step) {
                      step.turns[0].summed.size());
 }
 
-struct GroupCode {
-  std::string type = "StoredGroups";
-  u32 shared_bytes = 0;
-  u32 threads = 128;
-  bool branches = false;
-};
-
-// Lays the groups out in shared memory. Every key gets a slot, in as many copies as leave room for
-// two blocks on a multiprocessor. If not even one copy does, one block takes all the room. If the
-// keys are too many for that too, slots go to the keys that arrive first; where only counts are
-// wanted and there is a bit for every second key, those are few, and the rest of the room holds
-// BitCounts.
-GroupCode group_code(const Evaluation& evaluation, const Device& device) {
-  const auto& grouping = evaluation.step.turns[0].grouping;
-  if (!grouping) return {};
-  const bool valued = grouping->value.has_value();
-  if (evaluation.keys.span == 0) return {fmt::format("OneGroup<{}>", valued)};
-  const u64 cell_bytes = valued ? 48 : 4;
-  const u64 room = device.shared_memory - shared_table_entries * sizeof(u64);
-  const u64 half = room / 2 - shared_table_entries * sizeof(u64);
-  const bool tagged = evaluation.keys.span >= room / cell_bytes;
-  if (tagged && !valued && evaluation.keys.span < 16 * room) {
-    constexpr u64 slots = 512, slot_bytes = 2 * 4 + 8, most_planes = 3;
-    const u64 keys = round_up(evaluation.keys.span + 1, 32);
-    const u64 bits = std::min(most_planes * keys, (room - slots * slot_bytes) / 4 * 32);
-    return {fmt::format("SharedGroups<false, true, {}, 2, {}, {}>", slots, keys, bits),
-            low_half(slots * slot_bytes + bits / 8), 1024, true};
-  }
-  const u64 most_copies = tagged ? 2 : valued ? 16 : 32;
-  const u64 slots = tagged ? half / (most_copies * cell_bytes + 8) : evaluation.keys.span + 1;
-  const u64 copies = std::bit_floor(std::clamp<u64>(half / (slots * cell_bytes), 1, most_copies));
-  const u32 bytes = low_half(slots * (copies * cell_bytes + (tagged ? 8 : 0)));
-  const u32 threads = valued ? 1024 : bytes > 80 << 10 ? 1024 : bytes > 16 << 10 ? 256 : 128;
-  return {fmt::format("SharedGroups<{}, {}, {}, {}>", valued, tagged, slots, copies), bytes,
-          threads, valued || tagged};
-}
-
 std::string draw_statements(const Formula& formula) {
   std::string code;
   for (std::size_t k = 0; k < formula.draws.size(); ++k) {
@@ -166,30 +131,22 @@ std::string draw_statements(const Formula& formula) {
   return code;
 }
 
-// An instruction holds only the high half of a double. Any other literal costs two moves wherever
-// it is used, which in a math function is more than its arithmetic. So those are read from an
-// array, as far as constant memory has room.
-std::string with_doubles_in_constant_memory(std::string_view source) {
-  constexpr std::size_t most_doubles = 2048;
-  constexpr std::string_view opening = "ops::from_bits<double>(0x";
-  std::vector<std::string_view> literals;
-  std::string text;
-  for (std::size_t at = 0; (at = source.find(opening)) != std::string_view::npos;) {
-    at += opening.size() - 2;
-    const std::string_view literal = source.substr(at, source.find(')', at) - at);
-    text += source.substr(0, at);
-    source.remove_prefix(at);
-    const auto index =
-        static_cast<std::size_t>(std::ranges::find(literals, literal) - literals.begin());
-    if (literal == "0x0ul" || literal.ends_with("00000000ul") || index == most_doubles) continue;
-    if (index == literals.size()) literals.push_back(literal);
-    text += fmt::format("doubles[{}]", index);
-    source.remove_prefix(literal.size());
-  }
-  text += source;
-  if (literals.empty()) return text;
-  return fmt::format("__constant__ unsigned long doubles[] = {{{}}};\n{}",
-                     fmt::join(literals, ", "), text);
+Feed feed_of(const Job& job, const Step& step, const GeneratorKernels& kernels, bool may_pass) {
+  // In a longer step, the compiler can leave out more words than a scan makes up for.
+  constexpr u32 most_words = 4;
+  if (!kernels.wide || step.words > most_words) return Feed::lanes;
+  if (step.filter && step.filter->window.span < Bins::rare_words) return Feed::candidates;
+
+  // A pass has 64 words, and their code must fit the instruction cache.
+  constexpr u64 most_cost_of_a_word = 12;
+  const bool fills_blocks = step.turns.size() == 1 && kernels.block_words % step.words == 0 &&
+                            job.streams.offset % step.words == 0 && job.streams.early_streams == 0;
+  const bool fills_threads = job.lattice.streams % kernels.wide->shape.width_multiple == 0 &&
+                             kernels.wide->suit({0, job.lattice.streams, 0, 1});
+  return may_pass && fills_blocks && fills_threads && !kernels.wide->evaluation_header.empty() &&
+                 node_cost(step) <= most_cost_of_a_word * step.words
+             ? Feed::passes
+             : Feed::lanes;
 }
 
 KernelSource fast_source(const Job& job, const Evaluation& evaluation, const Device& device) {
@@ -201,32 +158,48 @@ KernelSource fast_source(const Job& job, const Evaluation& evaluation, const Dev
     outputs += fmt::format("if (live & {}) {{\n{}}}\n", 1 << turn,
                            output_statements(step.turns[turn], turn));
   }
-  const std::string statements = cuda_statements(step.graph, roots, [](const Node& leaf) {
-    return leaf.op == Op::word ? fmt::format("w[{}]", leaf.payload) : place_leaf(leaf);
-  });
-  const std::string passes =
-      step.filter ? fmt::format("Window{{{}u, {}u}}.contains(w[{}])", step.filter->window.last,
-                                step.filter->window.span, step.filter->word)
-                  : "true";
+  const bool brief = is_brief(job, device);
+  const std::vector<NodeId> passed = brief ? passed_constants(step.graph) : std::vector<NodeId>{};
+  std::vector<u64> passed_bits;
+  for (const NodeId id : passed) passed_bits.push_back(step.graph[id].payload);
+  std::string statements = cuda_statements(step.graph, roots, step_leaf, passed);
+  if (!passed.empty()) {
+    statements.insert(0,
+                      fmt::format("const TableView constants{{table_at(sink.args, {}), false}};\n",
+                                  step.graph.tables().size()));
+  }
   const Outputs& first = step.turns[0];
   const GroupCode groups = group_code(evaluation, device);
-  const bool branches = step.filter || groups.branches || first.listing || first.fault;
-  const u64 cost = node_cost(step);
-  const bool light = cost <= light_cost * (step.filter ? 3 : std::max(step.words / 2, 1U));
   const GeneratorKernels kernels = kernels_for(job, device);
-  const u64 phase = job.streams.offset % std::gcd(step.words, kernels.block_words);
-  const bool on_candidates = runs_on_candidates(job, device);
-  const TableCode tables = table_code(step.graph, on_candidates ? 0 : shared_table_entries);
-  const int unroll = !light ? 0 : groups.branches ? 1 : step.filter ? 2 : first.grouping ? 5 : 4;
+  const bool branches = brief || step.filter || groups.branches || first.listing || first.fault;
+  const Feed feed = feed_of(job, step, kernels, !branches && !first.stored && groups.threads <= 256);
+  const std::string passes =
+      step.filter && !brief && feed != Feed::candidates
+          ? fmt::format("Window{{{}u, {}u}}.contains(w[{}])", step.filter->window.last,
+                        step.filter->window.span, step.filter->word)
+          : "true";
+  const u64 cost = node_cost(step);
+  const TableCode tables = table_code(step.graph, shared_table_entries);
 
-  const std::string call =
-      on_candidates ? fmt::format("evaluate_candidates<Program, {}, {}, {}>",
-                                  type_name_of(job.generator), step.filter->word, groups.type)
-                    : fmt::format("evaluate<Program, {}::Source<{}, {}, {}>, {}>", kernels.sources,
-                                  step.words, phase, unroll, groups.type);
+  std::string header = "gpu/kernels/evaluate.cuh", call;
+  if (feed == Feed::candidates) {
+    header = "gpu/kernels/candidates.cuh";
+    call = fmt::format("evaluate_candidates<Program, {}, {}, {}>", type_name_of(job.generator),
+                       step.filter->word, groups.type);
+  } else if (feed == Feed::passes) {
+    header = kernels.wide->evaluation_header;
+    call = fmt::format("evaluate_in_passes<Program, {}>", groups.type);
+  } else {
+    const bool light =
+        !brief && cost <= light_cost * (step.filter ? 3 : std::max(step.words / 2, 1U));
+    const int unroll = !light ? 0 : groups.branches ? 1 : step.filter ? 2 : first.grouping ? 5 : 4;
+    const u64 phase = job.streams.offset % std::gcd(step.words, kernels.block_words);
+    call = fmt::format("evaluate<Program, {}::Source<{}, {}, {}>, {}>", kernels.sources, step.words,
+                       phase, unroll, groups.type);
+  }
 
-  return {
-      fmt::format(R"(#include "gpu/kernels/{}.cuh"
+  const u32 threads = feed == Feed::passes ? kernels.wide->threads : groups.threads;
+  return {fmt::format(R"(#include "{}"
 #include "{}"
 namespace rngcount::gpu {{
 {}struct Program {{
@@ -236,16 +209,18 @@ template <class Sink>
 RNGCOUNT_DEVICE static void run(const u32* w, Place at, u32 live, Sink& sink) {{
 {}{}{}{}}}
 }};
-extern "C" __global__ void __launch_bounds__({}, 1) kernel(const __grid_constant__ {}Arguments args) {{
+extern "C" __global__ void __launch_bounds__({}, 1) kernel(const __grid_constant__ {} args) {{
 {}{}(args);
 }}
 }}
 )",
-                  on_candidates ? "candidates" : "evaluate", kernels.header, tables.declarations,
-                  constants(step), cost <= heavy_cost, branches, passes,
-                  lattice_definition(step.graph, job.lattice), tables.pointers, statements, outputs,
-                  groups.threads, on_candidates ? "Candidate" : "Evaluate", tables.copies, call),
-      groups.threads, groups.shared_bytes};
+                      header, kernels.header, tables.declarations, constants(step),
+                      !brief && cost <= heavy_cost, branches, passes,
+                      lattice_definition(step.graph, job.lattice), tables.pointers, statements,
+                      outputs, threads,
+                      feed == Feed::candidates ? "CandidateArguments" : "EvaluateArguments",
+                      tables.copies, call),
+          threads, groups.shared_bytes, passed_bits, feed};
 }
 
 // Small blocks spread a narrow grid over all multiprocessors.
@@ -319,14 +294,6 @@ reference<{}, Program>(args);
 
 u64 sample_cost(const Step& step) {
   return 1 + (step.words + node_cost(step) / 2) / step.turns.size();
-}
-
-bool runs_on_candidates(const Job& job, const Device& device) {
-  // In a longer step, the compiler can leave out more words than the scan makes up for.
-  constexpr u32 most_words = 4;
-  const Step& step = std::get<Evaluation>(job.question).step;
-  return job.kernel == Kernel::fast && step.filter && step.filter->window.span < Bins::rare_words &&
-         step.words <= most_words && kernels_for(job, device).wide;
 }
 
 bool has_segments(const Job& job) {
