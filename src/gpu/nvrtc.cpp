@@ -1,6 +1,5 @@
 #include "gpu/nvrtc.hpp"
 
-#include <cuda_runtime_api.h>
 #include <nvrtc.h>
 
 #include <algorithm>
@@ -8,6 +7,7 @@
 #include <vector>
 
 #include "gpu/backend.hpp"
+#include "gpu/nvrtc_library.hpp"
 #include "gpu/shared_library.hpp"
 #include "toolchain/headers.hpp"
 
@@ -15,18 +15,6 @@ namespace rngcount::gpu {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string library_name() { return fmt::format("libnvrtc.so.{}", CUDART_VERSION / 1000); }
-
-// From the loader's path, or else from the toolkit that built this program.
-void* nvrtc_library() {
-  static void* const library = [] {
-    void* const found = dlopen(library_name().c_str(), RTLD_LAZY);
-    const fs::path built_with = fs::path(RNGCOUNT_CUDA_LIBRARY_DIR) / library_name();
-    return found != nullptr ? found : dlopen(built_with.c_str(), RTLD_LAZY);
-  }();
-  return library;
-}
 
 struct Nvrtc {
   RNGCOUNT_IMPORT(nvrtc_library(), nvrtcVersion);
@@ -72,31 +60,6 @@ int best_architecture(int device) {
   std::erase_if(known, [&](int architecture) { return architecture > device; });
   if (known.empty()) throw Failure("this GPU is too old for NVRTC; use --backend cpu");
   return std::ranges::max(known);
-}
-
-fs::path library_folder() {
-  Dl_info loaded{};
-  if (dladdr(reinterpret_cast<void*>(nvrtc().nvrtcVersion), &loaded) == 0)
-    throw Failure("cannot tell where {} was loaded from", library_name());
-  return fs::canonical(loaded.dli_fname).parent_path();
-}
-
-// NVRTC opens its builtins by name alone, so it misses them in a folder that is not on the loader's
-// path. A library that is loaded already answers to its name wherever it lies.
-bool load_builtins(const std::string& version) {
-  const std::string name = "libnvrtc-builtins.so." + version;
-  return dlopen((library_folder() / name).c_str(), RTLD_LAZY) != nullptr ||
-         dlopen(name.c_str(), RTLD_LAZY) != nullptr;
-}
-
-// Only the reference kernel needs the toolkit's headers. They lie beside the loaded library.
-fs::path toolkit_headers() {
-  const fs::path beside = library_folder().parent_path() / "include";
-  for (const fs::path& folder : {beside, fs::path(RNGCOUNT_CUDA_INCLUDE_DIR)}) {
-    if (fs::exists(folder / "curand_kernel.h")) return folder;
-  }
-  throw Failure("--kernel reference needs curand_kernel.h in {}; install cuRAND's headers",
-                beside.string());
 }
 
 Compiler load_compiler() {
