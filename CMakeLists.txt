@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(rngcount VERSION 0.1.0 LANGUAGES CXX
+project(rngcount VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Monte Carlo counting on cuRAND's streams")
 
 option(RNGCOUNT_CUDA "Build the GPU back end if nvcc is found" ON)
@@ -10,17 +10,18 @@ option(BUILD_TESTING "Build the tests" ON)
 set(RNGCOUNT_CUDA_FAILURE "" CACHE STRING "Why scripts/run left the GPU back end out, if it did")
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
+set(CMAKE_INSTALL_RPATH $ORIGIN/../libexec/rngcount)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+if(SKBUILD)
+  # A wheel's files go where they would if the Python environment were the prefix.
+  set(CMAKE_INSTALL_BINDIR ${SKBUILD_SCRIPTS_DIR})
+  set(CMAKE_INSTALL_LIBEXECDIR ${SKBUILD_DATA_DIR}/libexec)
+  set(CMAKE_INSTALL_DATAROOTDIR ${SKBUILD_DATA_DIR}/share)
+endif()
 include(GNUInstallDirs)
+include(cmake/dependencies.cmake)
 include(cmake/compilers.cmake)
 include(cmake/modules.cmake)
-
-find_package(Threads REQUIRED)
-find_package(fmt 9 REQUIRED)
-find_package(CLI11 2.1 REQUIRED)
-find_package(hwy 1.0.3 REQUIRED)
-find_package(Boost 1.74 REQUIRED CONFIG)
-find_package(nlohmann_json 3.11 REQUIRED)
 
 if(fmt_VERSION VERSION_GREATER_EQUAL 12)
   # GCC sees fmt write a number through a null pointer, on a path that is never taken.

@@ -64,9 +64,11 @@ int best_architecture(int device) {
 
 Compiler load_compiler() {
   if (nvrtc_library() == nullptr) {
-    return {{},
-            fmt::format("{} was not found (install NVRTC, or add it to LD_LIBRARY_PATH)",
-                        library_name())};
+    return {
+        {},
+        fmt::format("{} was not found (install NVRTC, or add it to LD_LIBRARY_PATH; the wheel's "
+                    "extra, rngcount[cuda], has it)",
+                    library_name())};
   }
   try {
     int major = 0;

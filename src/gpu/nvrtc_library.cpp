@@ -3,6 +3,7 @@
 #include <cuda_runtime_api.h>
 
 #include "gpu/shared_library.hpp"
+#include "toolchain/wheels.hpp"
 
 namespace rngcount::gpu {
 
@@ -10,12 +11,13 @@ namespace fs = std::filesystem;
 
 std::string library_name() { return fmt::format("libnvrtc.so.{}", CUDART_VERSION / 1000); }
 
-// From the loader's path, or else from the toolkit that built this program.
+// From the loader's path, NVIDIA's wheels, or else the toolkit that built this program.
 void* nvrtc_library() {
   static void* const library = [] {
-    void* const found = dlopen(library_name().c_str(), RTLD_LAZY);
-    const fs::path built_with = fs::path(RNGCOUNT_CUDA_LIBRARY_DIR) / library_name();
-    return found != nullptr ? found : dlopen(built_with.c_str(), RTLD_LAZY);
+    if (void* const found = dlopen(library_name().c_str(), RTLD_LAZY)) return found;
+    const auto wheels = wheel_toolkit_with("lib/" + library_name());
+    const fs::path folder = wheels ? *wheels / "lib" : RNGCOUNT_CUDA_LIBRARY_DIR;
+    return dlopen((folder / library_name()).c_str(), RTLD_LAZY);
   }();
   return library;
 }

@@ -15,7 +15,7 @@ add_custom_command(
   DEPENDS ${embedded} ${embedder}
   VERBATIM)
 
-rngcount_module(toolchain SOURCES compilers.cpp headers.cpp process.cpp embedded_headers.cpp
+rngcount_module(toolchain SOURCES compilers.cpp headers.cpp process.cpp wheels.cpp embedded_headers.cpp
   USES rngcount_support ${CMAKE_DL_LIBS})
 set_property(SOURCE compilers.cpp PROPERTY COMPILE_DEFINITIONS
              RNGCOUNT_BUILT_WITH_NVCC="${CMAKE_CUDA_COMPILER}"

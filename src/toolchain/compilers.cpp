@@ -10,6 +10,7 @@
 #include "support/error.hpp"
 #include "toolchain/headers.hpp"
 #include "toolchain/process.hpp"
+#include "toolchain/wheels.hpp"
 
 namespace rngcount {
 namespace {
@@ -45,7 +46,9 @@ std::string harmless(const std::string& argument, const ScratchFolder& folder, s
 
 std::optional<std::string> find_nvcc() {
   if (const std::string named = variable("CUDACXX"); !named.empty()) return first_program({named});
-  return first_program({"nvcc", variable("CUDA_HOME") + "/bin/nvcc", RNGCOUNT_BUILT_WITH_NVCC,
+  const auto wheels = wheel_toolkit_with("include/curand_kernel.h");
+  return first_program({"nvcc", variable("CUDA_HOME") + "/bin/nvcc",
+                        wheels ? *wheels / "bin/nvcc" : "", RNGCOUNT_BUILT_WITH_NVCC,
                         "/usr/local/cuda/bin/nvcc"});
 }
 
@@ -59,6 +62,8 @@ Compilation run_nvcc(const std::string& source, const std::vector<std::string>& 
   for (const std::string& argument : arguments)
     command.push_back(harmless(argument, folder, command.size()));
   const auto [succeeded, messages] = folder.run(command);
+  if (!succeeded && messages.find("Failed to preprocess host compiler") != messages.npos)
+    throw Failure("nvcc needs the host's C++ compiler; install g++. It said:\n{}", messages);
   return {succeeded ? contents_of(output) : std::nullopt, messages, input};
 }
 

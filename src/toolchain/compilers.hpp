@@ -7,14 +7,17 @@
 
 namespace rngcount {
 
-// The first of $CUDACXX, nvcc on the PATH, that of $CUDA_HOME, the one that built this program, and
-// that of /usr/local/cuda.
+// The first of $CUDACXX, nvcc on the PATH, that of $CUDA_HOME, that of NVIDIA's wheels, the one
+// that built this program, and that of /usr/local/cuda.
 std::optional<std::string> find_nvcc();
 
 // How to get one, for the end of a message.
 constexpr const char* nvcc_remedy =
-    "install the CUDA Toolkit, which needs no GPU, as with `conda install -c conda-forge cuda-nvcc "
-    "libcurand-dev`, and put nvcc on the PATH or name it in CUDACXX";
+    "it needs no GPU. If pip installed this program, run `pip install 'rngcount[cuda]'`. Or "
+    "install "
+    "the CUDA Toolkit, as with `conda install -c conda-forge cuda-nvcc libcurand-dev`, and put "
+    "nvcc "
+    "on the PATH or name it in CUDACXX";
 
 struct Compilation {
   std::optional<std::string> output;  // nothing if it failed

@@ -15,4 +15,4 @@ files=$(dpkg-deb --contents "$work"/rngcount_*.deb)
 for file in bin/rngcount share/zsh/vendor-completions/_rngcount share/bash-completion/completions/rngcount; do
   grep " \./usr/$file$" <<<"$files"
 done
-[[ $files != *site-functions* ]]
+[[ $files != *site-functions* && $files != *libfmt* ]]

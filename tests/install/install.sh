@@ -6,7 +6,15 @@ set -euo pipefail
 prefix=$(mktemp -d)
 trap 'rm -rf "$prefix"' EXIT
 "$1" --install "$2" --prefix "$prefix" --component program >/dev/null
+"$1" --install "$2" --prefix "$prefix" --component fmt >/dev/null
 cd "$prefix"
+
+# Every library is the C or C++ runtime's, or lies in the prefix.
+if ldd bin/rngcount | grep '=>' | grep -vF "=> $(pwd -P)/" |
+  grep -Ev '^\s*(/|lib(c|m|dl|rt|pthread|stdc\+\+|gcc_s|[a-z]*san)\.so)'; then
+  echo "FAILED: the installed program needs these libraries of the system"
+  exit 1
+fi
 
 bin/rngcount --n 1e9 --expect 33
 bin/rngcount --n 1e7 --seed 3 --expect 1666039 \
