@@ -41,6 +41,7 @@ Program read_program(const Source& source) {
   Scope scope(source);
   Program program = parse_parts(source, scope);
   program.flags = {source.flags.fmad && !source.as_version_1};
+  program.is_optimised = scope.tree.is_optimised();
   program.unused = scope.unused();
   program.short_draws = scope.short_draws();
   program.names_remark = scope.names_remark();

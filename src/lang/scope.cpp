@@ -160,7 +160,8 @@ void Scope::check_divisor(TermId divisor, TermId reached) {
 TermId Scope::call_of(const Passage& passage, const Token& name, std::vector<TermId> arguments,
                       TermId reached, bool is_cast) {
   const auto& [parameters, body, is_sign_known] = *callable(name.text);
-  // Nothing fuses across the call.
+  // Nothing fuses across the call in a run. A kernel that inlines it may fuse the product inside a
+  // float draw, which only proofs look into, so such an argument stays open.
   const auto pinned = [&](TermId term) {
     return is_real(tree.type(term)) ? tree.apply(Op::pin, {term}) : term;
   };
@@ -170,10 +171,12 @@ TermId Scope::call_of(const Passage& passage, const Token& name, std::vector<Ter
       passage.fail(
           name.place,
           fmt::format(
-              "the PTX does not give the type of argument {}, and uses it as {}; cast it to that",
+              "the PTX uses argument {} as {}; cast it to that, or give the function's parameter "
+              "another type",
               k + 1, is_real(type) ? "a real number" : "an integer"));
     }
-    arguments[k] = pinned(tree.cast(arguments[k], type));
+    if (type != Type::f32 || tree.type(arguments[k]) != type || !tree.is_draw(arguments[k]))
+      arguments[k] = pinned(tree.cast(arguments[k], type));
   }
   const Type type = body.graph.type(*body.value);
   if (!is_real(type) && !is_sign_known && !is_cast) {

@@ -73,6 +73,7 @@ TermId Tree::lookup(std::size_t table, TermId index) {
 }
 
 TermId Tree::apply(Op op, const std::vector<TermId>& operands) {
+  makes_real_from_bits_ |= op == Op::uint_as_float || op == Op::long_as_double;
   const OpInfo& info = info_of(op);
   Node node{op, info.result.value_or(type(operands[0])), info.arity};
   std::ranges::copy(operands, node.args.begin());
@@ -84,6 +85,7 @@ TermId Tree::apply(Op op, const std::vector<TermId>& operands) {
 }
 
 std::vector<TermId> Tree::import(const Graph& graph, std::span<const TermId> arguments) {
+  has_imports_ = true;
   const std::size_t first_table = tables_.size();
   std::ranges::copy(graph.tables(), std::back_inserter(tables_));
   std::vector<TermId> terms;

@@ -21,6 +21,8 @@ class Tree {
   Type type(TermId term) const { return terms_[term].node.type; }
   NarrowType narrow_type(TermId term) const { return terms_[term].narrow; }
 
+  bool is_draw(TermId term) const { return terms_[term].node.op == Op::draw; }
+
   TermId constant(Value value) { return leaf(Op::constant, value.type, value.bits); }
   TermId leaf(Op op, Type type, u64 payload = 0);
   TermId cast(TermId from, Type to);
@@ -33,6 +35,9 @@ class Tree {
 
   // Copies a graph, with the k-th argument for its Op::draw k, and gives the term of each node.
   std::vector<TermId> import(const Graph& graph, std::span<const TermId> arguments);
+
+  // Whether only imported code, which a compiler has simplified, makes reals from bits.
+  bool is_optimised() const { return has_imports_ && !makes_real_from_bits_; }
 
   struct Translation {
     Graph graph;
@@ -54,6 +59,7 @@ class Tree {
 
   std::vector<std::shared_ptr<const Table>> tables_;
   bool as_version_1_;
+  bool has_imports_ = false, makes_real_from_bits_ = false;
   std::vector<Term> terms_;
   // The terms as written, which tells the values of constant ones.
   Graph folded_;

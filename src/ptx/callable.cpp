@@ -181,7 +181,8 @@ class Signature {
     const u32 width = loaded != nullptr && function_.is_kernel
                           ? 8 * loaded->bytes
                           : function_.variables[object].type.width;
-    if (const auto declared = declared_type(object)) return {*declared, true};
+    // C++ converts the argument of a function, but not what a kernel's pointer points to.
+    if (const auto declared = declared_type(object)) return {*declared, !function_.is_kernel};
     if (width < 32 || !declared_.empty())
       refuse(
           "takes something other than an int, a long, a float or a double; wrap it in a function "
