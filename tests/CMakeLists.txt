@@ -9,7 +9,7 @@ target_compile_definitions(rngcount_test_main PUBLIC CATCH2_MAJOR=${Catch2_VERSI
 target_compile_options(rngcount_test_main PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-O0>")
 
 foreach(folder support stats rng lang input job theory cpu gpu run checkpoint report cli commands code mpi
-        install benchmarks)
+        install python benchmarks)
   add_subdirectory(${folder})
 endforeach()
 

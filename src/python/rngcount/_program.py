@@ -1,0 +1,109 @@
+"""Runs the program, and reads its JSON."""
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from rngcount._triton import ptx_of
+
+# These are given once for each item of a list. The others take items with commas between them.
+REPEATED = {"where", "name", "include", "I", "ptx"}
+
+
+class Rows(list[dict[str, Any]]):
+    """The `results` of the program's JSON, with its `summary`."""
+
+    def __init__(self, text: str = "") -> None:
+        output = json.loads(text or "{}")
+        super().__init__(output.get("results", ()))
+        self.summary: dict[str, Any] = output.get("summary", {})
+
+
+class Error(Exception):
+    """The program's message and exit status. For status 1, "the answer is no", it has the rows."""
+
+    def __init__(self, message: str, status: int = 2, output: str = "") -> None:
+        super().__init__(message)
+        self.status = status
+        self.rows = Rows(output)
+
+
+def program() -> str:
+    """pip puts it in the `bin` of a folder above this package."""
+    folders = os.pathsep.join(str(folder / "bin") for folder in Path(__file__).parents[1:5])
+    if path := shutil.which("rngcount", path=folders):
+        return path
+    raise Error(f"the program rngcount is not in {folders}; install the wheel again", 3)
+
+
+def text_of(value: object) -> str:
+    return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
+
+
+def items_of(value: Any) -> list[str]:
+    """An array of NumPy, PyTorch or JAX counts as a list."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    is_list = isinstance(value, Iterable) and not isinstance(value, str)
+    return [text_of(item) for item in value] if is_list else [text_of(value)]
+
+
+def arguments_of(keyword: str, value: object) -> Iterator[str]:
+    """Each value is joined to its option, so that none can be taken for an option itself."""
+    option = "-I" if keyword == "I" else "--" + keyword.rstrip("_").replace("_", "-")
+    if value is True:
+        yield option
+    elif isinstance(value, Mapping):
+        yield from (f"{option}={name}={','.join(items_of(each))}" for name, each in value.items())
+    elif value is not None and value is not False:
+        items = items_of(value)
+        if keyword not in REPEATED or not items:
+            items = [",".join(items)]
+        yield from (f"{option}={item}" for item in items)
+
+
+def finish(command: list[str], seconds: float | None) -> tuple[int, str, str]:
+    pipe, nothing = subprocess.PIPE, subprocess.DEVNULL
+    with subprocess.Popen(
+        command, stdin=nothing, stdout=pipe, stderr=pipe, encoding="utf-8", errors="replace"
+    ) as process:
+        try:
+            output, messages = process.communicate(timeout=seconds)
+        except BaseException:
+            # After Ctrl-C the program is asked to stop, and gets the time to save its checkpoint.
+            process.terminate()
+            process.communicate()
+            raise
+    return process.returncode, output, messages
+
+
+def run(
+    command: str,
+    options: Mapping[str, Any],
+    operands: Iterable[object] = (),
+    *,
+    may_find_nothing: bool = False,
+    seconds: float | None = None,
+) -> Rows:
+    options = dict(options)
+    arguments = [program(), command, "--format=json"]
+    with tempfile.TemporaryDirectory(prefix="rngcount-") as folder:
+        for name, function in (options.pop("functions", None) or {}).items():
+            ptx = ptx_of(name, function)
+            Path(folder, f"{name}.ptx").write_text(ptx, encoding="utf-8")
+            arguments.append(f"--ptx={folder}/{name}.ptx")
+        for keyword, value in options.items():
+            arguments += arguments_of(keyword, value)
+        status, output, messages = finish([*arguments, "--", *map(text_of, operands)], seconds)
+    message = "\n".join(line.removeprefix("rngcount: ") for line in messages.splitlines())
+    if status != 0 and not (status == 1 and may_find_nothing):
+        message = message or f"rngcount {command} ended with status {status}"
+        raise Error(message, status, output if status == 1 else "")
+    if message:
+        warnings.warn(message, stacklevel=3)
+    return Rows(output)
