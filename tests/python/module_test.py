@@ -1,5 +1,6 @@
 """The module, against the real program."""
 
+import importlib.util
 import json
 import re
 import shutil
@@ -89,6 +90,14 @@ class Commands(Case):
             rngcount.draw("w", layout="jax", seed=2**32 + 2, fields="value", no_fmad=True),
         )
 
+    @unittest.skipUnless(importlib.util.find_spec("jax"), "it needs JAX")
+    def test_a_jax_key(self):
+        jax = importlib.import_module("jax")
+        key = jax.random.split(jax.random.key(7))[1]
+        for given in (key, jax.random.key_data(key)):
+            rows = rngcount.draw("w", layout="jax", jax_key=given, n=5)
+            self.assertEqual([row["value"] for row in rows], jax.random.bits(key, 5).tolist())
+
     def test_text_stays_text(self):
         self.assertEqual(rngcount.exact("-u <= -1")[0]["words"], 128)
         (row,) = rngcount.integrate("-x", from_=-2, to=0, n=10)
@@ -148,6 +157,10 @@ class AssertNever(Case):
         (row,) = rngcount.force("u < 1e-4f")
         self.assertIn(f"{row['seed']}, which hits with {row['line']}", message)
 
+    def test_words_are_placed_where_no_seed_can_be_found(self):
+        message = self.failure_of("curand_uniform() + curand_uniform() < 1e-9f")
+        self.assertRegex(message, r"hits with curand_init\(0, \d+ULL, \d+ULL")
+
     def test_what_is_not_proved_fails(self):
         self.assertIn("may hold", self.failure_of("u * u - u * u != 0"))
 
@@ -189,9 +202,9 @@ class Kernels(Case):
             rngcount.draw("next(w)", ptx=self.ptx)
 
     def test_only_triton_functions_are_compiled(self):
-        with self.assertRaisesRegex(TypeError, "decorate it with @triton.jit"):
+        with self.assertRaisesRegex(rngcount.Error, "decorate it with @triton.jit"):
             rngcount.draw("f(u)", functions={"f": abs})
-        with self.assertRaisesRegex(ValueError, "give it a C name"):
+        with self.assertRaisesRegex(rngcount.Error, "give it a C name"):
             rngcount.draw("f(u)", functions={"../f": abs})
 
 

@@ -60,6 +60,11 @@ def unbound(u, scale: tl.constexpr):
     return u * scale
 
 
+@triton.jit
+def whole_kernel(out):
+    tl.store(out, tl.rand(0, 0))
+
+
 class Functions(unittest.TestCase):
     def test_a_fault_and_its_repair(self):
         with self.assertRaisesRegex(AssertionError, r"(?s)2 of 2\^32 words.*seed +1352247272,"):
@@ -91,8 +96,19 @@ class Functions(unittest.TestCase):
             merged = rngcount.merge(*files)
         self.assertEqual(merged[0]["count"], rngcount.count("f(g(u)) > 2", **options)[0]["count"])
 
+    def test_the_layout_is_tritons_unless_another_is_given(self):
+        options = {"where": "isinf(f(u))", "functions": {"f": gumbel}}
+        self.assertEqual(rngcount.exact(**options)[0]["words"], 2)
+        self.assertEqual(rngcount.exact(**options, layout="jax")[0]["words"], 512)
+        (row,) = rngcount.integrate("f(x)", functions={"f": wide}, from_=0, to=2, n=10)
+        self.assertAlmostEqual(row["value"], 6, places=5)
+
+    def test_a_whole_kernel_is_refused(self):
+        with self.assertRaisesRegex(rngcount.Error, "must take numbers and return one"):
+            rngcount.draw("f(u)", functions={"f": whole_kernel})
+
     def test_a_constant_needs_a_default(self):
-        with self.assertRaisesRegex(TypeError, "parameter scale.*give it a default"):
+        with self.assertRaisesRegex(rngcount.Error, "parameter scale.*give it a default"):
             rngcount.draw("f(u, 2)", functions={"f": unbound})
 
 

@@ -1,11 +1,13 @@
 """rngcount's commands as functions, whose keywords are the commands' options."""
 
+import warnings
 from subprocess import TimeoutExpired
 from typing import Any, Unpack
 
 from rngcount import _options
 from rngcount._options import File, Number, Questions
-from rngcount._program import Error, Rows, run
+from rngcount._program import run
+from rngcount._results import Error, Rows
 
 __all__ = [
     "Error",
@@ -110,7 +112,8 @@ def _seed_for(row: dict[str, Any], options: dict[str, Any], seconds: float) -> s
         names = options.get(option, ())
         options[option] = {name: row.get(f"D_{name}", row.get(name)) for name in names}
     try:
-        (found,) = run("force", options, seconds=seconds)
+        with warnings.catch_warnings(action="ignore"):
+            (found,) = run("force", options, seconds=seconds)
     except TimeoutExpired:
         return f"none was found in {seconds:g} s; rngcount.force searches with no limit"
     except Error as error:

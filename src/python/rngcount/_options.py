@@ -41,7 +41,7 @@ class Question(Computing, total=False):
 
 class Stream(Output, total=False):
     seed: Numbers
-    jax_key: str | Iterable[object]
+    jax_key: object  # A key, or its two words.
     grid: Names
     blocks: Numbers
     threads: Numbers

@@ -1,37 +1,20 @@
 """Runs the program, and reads its JSON."""
 
-import json
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from rngcount._results import Error, Rows
 from rngcount._triton import ptx_of
 
 # These are given once for each item of a list. The others take items with commas between them.
 REPEATED = {"where", "name", "include", "I", "ptx"}
-
-
-class Rows(list[dict[str, Any]]):
-    """The `results` of the program's JSON, with its `summary`."""
-
-    def __init__(self, text: str = "") -> None:
-        output = json.loads(text or "{}")
-        super().__init__(output.get("results", ()))
-        self.summary: dict[str, Any] = output.get("summary", {})
-
-
-class Error(Exception):
-    """The program's message and exit status. For status 1, "the answer is no", it has the rows."""
-
-    def __init__(self, message: str, status: int = 2, output: str = "") -> None:
-        super().__init__(message)
-        self.status = status
-        self.rows = Rows(output)
 
 
 def program() -> str:
@@ -47,7 +30,9 @@ def text_of(value: object) -> str:
 
 
 def items_of(value: Any) -> list[str]:
-    """An array of NumPy, PyTorch or JAX counts as a list."""
+    """An array of NumPy, PyTorch or JAX counts as a list, and so does a Threefry key of JAX."""
+    if str(getattr(value, "dtype", "")) == "key<fry>":
+        value = sys.modules["jax"].random.key_data(value)
     value = value.tolist() if hasattr(value, "tolist") else value
     is_list = isinstance(value, Iterable) and not isinstance(value, str)
     return [text_of(item) for item in value] if is_list else [text_of(value)]
@@ -91,6 +76,9 @@ def run(
     seconds: float | None = None,
 ) -> Rows:
     options = dict(options)
+    if options.get("functions") and command != "integrate":
+        # The program's default is cuRAND's u, which is never 0 where Triton's can be.
+        options["layout"] = options.get("layout") or "triton"
     arguments = [program(), command, "--format=json"]
     with tempfile.TemporaryDirectory(prefix="rngcount-") as folder:
         for name, function in (options.pop("functions", None) or {}).items():

@@ -5,6 +5,8 @@ import linecache
 import re
 from typing import Any
 
+from rngcount._results import Error
+
 # PTX does not tell a float from an integer, but a C++ name does. These are its codes for them.
 CODES = {"fp32": "f", "fp64": "d", "i32": "i", "u32": "j", "i64": "l", "u64": "m"}
 
@@ -21,13 +23,15 @@ def kernel({pointers}out):
     tl.inline_asm_elementwise("// gives " + widened.dtype.name, "=r", [], tl.int32, False, 1)
 """
 
+ADVICE = "It must take numbers and return one, with tl.load, tl.store and tl.rand left outside it."
+
 
 def ptx_of(name: str, function: Any) -> str:
     """The kernel reads an argument for each parameter that has no default. It needs no GPU."""
     if not (name.isascii() and name.isidentifier()):
-        raise ValueError(f"functions: {name!r} cannot stand in a question; give it a C name")
+        raise Error(f"functions: {name!r} cannot stand in a question; give it a C name")
     if not hasattr(function, "params"):
-        raise TypeError(
+        raise Error(
             f"functions: {name} is not a function that Triton compiles; decorate it with "
             "@triton.jit, and leave TRITON_INTERPRET unset"
         )
@@ -44,11 +48,17 @@ def ptx_of(name: str, function: Any) -> str:
     exec(compile(source, file, "exec"), scope)
 
     signature = {f"in_{each}": f"*{dtype}" for each, dtype in types.items()} | {"out": "*fp32"}
-    ptx: str = triton.compile(
-        triton.compiler.ASTSource(triton.jit(scope["kernel"]), signature),
-        target=triton.backends.compiler.GPUTarget("cuda", 90, 32),
-        options={"num_warps": 1},
-    ).asm["ptx"]
+    try:
+        ptx: str = triton.compile(
+            triton.compiler.ASTSource(triton.jit(scope["kernel"]), signature),
+            target=triton.backends.compiler.GPUTarget("cuda", 90, 32),
+            options={"num_warps": 1},
+        ).asm["ptx"]
+    except triton.CompilationError as error:
+        said = error.__cause__ or error
+        raise Error(
+            f"functions: Triton cannot compile {name}. {ADVICE} It said:\n{said}"
+        ) from error
     (result,) = re.findall(r"// gives (\w+)", ptx)
     result = result.replace("uint", "u").replace("int", "i")
     codes = "".join(f"P{CODES[dtype]}" for dtype in (*types.values(), result))
@@ -61,7 +71,7 @@ def type_of(name: str, parameter: Any) -> str:
         return dtype
     if dtype in ("", "tensor", "float"):
         return "fp32"
-    raise TypeError(
+    raise Error(
         f"functions: {name} cannot be passed its parameter {parameter.name}, a {dtype}; give it a "
-        "default, or a type of 32 or 64 bits such as tl.float32 or tl.uint32"
+        f"default, or a type of 32 or 64 bits such as tl.float32 or tl.uint32. {ADVICE}"
     )
