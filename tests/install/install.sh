@@ -9,9 +9,9 @@ trap 'rm -rf "$prefix"' EXIT
 "$1" --install "$2" --prefix "$prefix" --component fmt >/dev/null
 cd "$prefix"
 
-# Every library is the C or C++ runtime's, or lies in the prefix.
+# Every library is the C or C++ runtime's, or lies in the prefix. Conda has iconv apart from libc.
 if ldd bin/rngcount | grep '=>' | grep -vF "=> $(pwd -P)/" |
-  grep -Ev '^\s*(/|lib(c|m|dl|rt|pthread|stdc\+\+|gcc_s|[a-z]*san)\.so)'; then
+  grep -Ev '^\s*(/|lib(c|m|dl|rt|pthread|iconv|stdc\+\+|gcc_s|[a-z]*san)\.so)'; then
   echo "FAILED: the installed program needs these libraries of the system"
   exit 1
 fi
