@@ -1,4 +1,12 @@
 cmake_minimum_required(VERSION 3.25)
+if(SKBUILD)
+  # pip brings CMake and Ninja, but no compiler.
+  find_program(RNGCOUNT_ANY_CXX NAMES $ENV{CXX} ${CMAKE_CXX_COMPILER} c++ g++ clang++)
+  if(NOT RNGCOUNT_ANY_CXX)
+    message(FATAL_ERROR "Building rngcount needs a C++20 compiler and some libraries. With apt:\n"
+      "  sudo apt-get install g++ libboost-dev libcli11-dev libfmt-dev libhwy-dev nlohmann-json3-dev")
+  endif()
+endif()
 project(rngcount VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Monte Carlo counting on cuRAND's streams")
 

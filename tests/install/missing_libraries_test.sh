@@ -10,3 +10,7 @@ message=$("$1" -S "$(dirname "$0")/../.." -B "$work" -G Ninja \
 echo "$message"
 grep -q 'apt-get install libfmt-dev libhwy-dev$' <<<"$message"
 grep -q 'conda-forge fmt libhwy$' <<<"$message"
+
+rm -r "${work:?}"/*
+message=$(env -i "$1" -S "$(dirname "$0")/../.." -B "$work" -DSKBUILD=2 2>&1) && exit 1
+grep 'apt-get install g++ ' <<<"$message"
