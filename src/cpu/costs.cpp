@@ -103,9 +103,10 @@ bool filter_pays(const Step& step, Target target) {
 Costs costs_of(const Job& job, Target target) {
   const SourceCosts source = word_kernels(target)->source_costs(job);
   const auto* const evaluation = std::get_if<Evaluation>(&job.question);
-  // A sample's loops may repeat any number of times; this takes them to repeat twice.
+  // A sample's loops may repeat any number of times; this takes them to repeat twice. A stream
+  // starts with a few scalar jumps and a batch of words.
   if (job.walks())
-    return {0.2 * static_cast<double>(evaluation->walk->cost), 10 * source.jump, 5'000};
+    return {0.2 * static_cast<double>(evaluation->walk->cost), 150 + source.skip_ahead / 16, 5'000};
   if (job.kernel == Kernel::reference) {
     return {reference_cost(evaluation->step, source), source.skip_ahead, 2'000};
   }

@@ -27,12 +27,11 @@ struct WalkCall {
 };
 
 #ifdef RNGCOUNT_DEFINES_WALK
-template <class Code, class G, bool Lists, bool Values>
-void walk(WalkCall& call) {
+template <class Code, bool Lists, bool Values, class Words>
+RNGCOUNT_SHARED void walk_with(Words cursor, WalkCall& call) {
   // Long samples are delivered sooner, so that an interrupt is soon heard.
   constexpr u64 most_steps = 1 << 22;
   Bookmark mark = call.mark;
-  Cursor<G> cursor(call.start, call.jumps, mark.position);
   const u8* const memory = call.memory;
   const u64 end = call.end_turn, step = call.index_step, thread = call.thread;
   for (u64 turn = mark.turn, index = call.first_index + turn * step; mark.turn < end;) {
@@ -57,6 +56,17 @@ void walk(WalkCall& call) {
     if (!call.deliver(call, count, turn += count)) break;
   }
   call.mark = mark;
+}
+
+template <class Code, class G, bool Lists, bool Values>
+void walk(WalkCall& call) {
+  const u64 position = call.mark.position;
+  if constexpr (reads_ahead<Code, G>) {
+    WordBatch<Code, G> batch(call.start, call.jumps, position);
+    walk_with<Code, Lists, Values>(ReadAhead(batch, batch.lead(call.start, position)), call);
+  } else {
+    walk_with<Code, Lists, Values>(Cursor<G>(call.start, call.jumps, position), call);
+  }
 }
 #endif
 

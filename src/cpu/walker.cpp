@@ -20,7 +20,7 @@ std::string source_of(const Job& job) {
            (slot_of(node.payload) == Slot::key || slot_of(node.payload) == Slot::value);
   });
   return fmt::format(R"(#include <string.h>
-#include "job/walking.hpp"
+#include "cpu/read_ahead.hpp"
 #include "rng/{}.hpp"
 #define RNGCOUNT_DEFINES_WALK
 #include "cpu/walk_call.hpp"

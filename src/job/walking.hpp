@@ -6,6 +6,7 @@
 //   sample<Pauses>(resumes, mark, cursor, memory, index, thread, results)
 //               runs one sample from `mark`, which it moves on unless the sample faults. It returns
 //               false if it has paused, and the same object must then resume it.
+//   Columns     on a CPU, what cpu/read_ahead.hpp computes for it
 #pragma once
 
 #include "graph/arithmetic.hpp"
@@ -15,8 +16,10 @@
 
 #ifdef __CUDACC__
 #define RNGCOUNT_COLD __device__ __noinline__
+#define RNGCOUNT_ON_CPU(...)
 #else
 #define RNGCOUNT_COLD [[gnu::noinline]]
+#define RNGCOUNT_ON_CPU(...) __VA_ARGS__
 #endif
 
 namespace rngcount {
@@ -60,6 +63,7 @@ class Cursor {
   }
 
   RNGCOUNT_SHARED u32 next() { return state_.next(); }
+  RNGCOUNT_ON_CPU(auto row() const { return nullptr; })  // it has computed nothing ahead
 
   RNGCOUNT_SHARED u32 at(u64 position) {
     if (position != position_) {
@@ -95,6 +99,17 @@ class Cursor {
   u64 position_;
 };
 
+#ifndef __CUDA_ARCH__
+// The words of a counter-based stream from the block `first` on, in a loop that vectorises.
+template <class G, u32 Size>
+RNGCOUNT_SHARED void make_blocks(Start start, u64 first, u32 (&words)[Size]) {
+  for (u64 k = 0; k < Size / 4; ++k) {
+    const typename G::Block made = G::block(start.seed, start.subsequence, first + k);
+    for (u64 j = 0; j < 4; ++j) words[4 * k + j] = made.word[j];
+  }
+}
+#endif
+
 // A counter-based generator makes its words in blocks of four. A CPU makes a vector of blocks at
 // once.
 template <CounterBased G>
@@ -119,7 +134,7 @@ class Cursor<G> {
   }
 
  private:
-  static constexpr u32 blocks = RNGCOUNT_GPU_OR_CPU(1, 16), held = 4 * blocks;
+  static constexpr u32 held = RNGCOUNT_GPU_OR_CPU(4, 64);
 
   RNGCOUNT_SHARED void seek(u64 position) {
     used_ = (start_.offset + position) % 4;
@@ -128,34 +143,26 @@ class Cursor<G> {
   }
 
 #ifdef __CUDA_ARCH__
-  RNGCOUNT_SHARED void fill() {
-    blocks_[0] = G::block(start_.seed, start_.subsequence, first_ / 4);
-  }
+  RNGCOUNT_SHARED void fill() { block_ = G::block(start_.seed, start_.subsequence, first_ / 4); }
 
   // An index that is not a constant would put the block in local memory.
   RNGCOUNT_SHARED u32 word(u32 k) const {
-    const u32* const words = blocks_[0].word;
+    const u32* const words = block_.word;
     return (k & 2) != 0 ? ((k & 1) != 0 ? words[3] : words[2]) : (k & 1) != 0 ? words[1] : words[0];
   }
 #else
-  RNGCOUNT_COLD void fill() {
-    const Start start = start_;
-    const u64 first = first_ / 4;
-    for (u32 k = 0; k < blocks; ++k) {
-      const typename G::Block made = G::block(start.seed, start.subsequence, first + k);
-      for (int j = 0; j < 4; ++j) blocks_[k].word[j] = made.word[j];
-    }
-  }
-
-  RNGCOUNT_SHARED u32 word(u32 k) const {
-    return read_local<u32>(reinterpret_cast<const u8*>(blocks_) + 4 * k);
-  }
+  RNGCOUNT_COLD void fill() { make_blocks<G>(start_, first_ / 4, words_); }
+  RNGCOUNT_SHARED u32 word(u32 k) const { return words_[k]; }
 #endif
 
   Start start_;
   u64 first_;  // the offset of the first word that is held
   u32 used_;
-  typename G::Block blocks_[blocks];
+#ifdef __CUDA_ARCH__
+  typename G::Block block_;
+#else
+  u32 words_[held];
+#endif
 };
 
 template <class G>

@@ -8,6 +8,7 @@
 #include "graph/ops.hpp"
 #include "ptx/dataflow.hpp"
 #include "ptx/simplifier.hpp"
+#include "ptx/word_columns.hpp"
 
 namespace rngcount::ptx {
 namespace {
@@ -70,7 +71,7 @@ class SourceWriter {
     for (u32 k = 0; k < routine_.blocks.size(); ++k) write_block(k);
     for (Register slot = 0; slot < slot_places.size(); ++slot)
       print("{} = {} - {}ul;\n", slot_places.at(slot), get(slot), origin(slot));
-    print("return true;\n}}\n}};\n");
+    print("return true;\n}}\n#ifndef __CUDACC__\n{}#endif\n}};\n", columns_.source());
     return std::move(walk_);
   }
 
@@ -135,9 +136,39 @@ class SourceWriter {
       }
     }
     std::ranges::sort(missing);
-    for (const NodeId id : missing)
+    for (const NodeId id : missing) {
+      if (const auto word = only_word_of(graph[id])) {
+        scope_->word_of[id] = *word;
+      } else {
+        for (const NodeId operand : graph[id].operands()) take_from_column(operand);
+      }
       print("{} n{} = {};\n", cuda_type(graph.type(id)), id, expression_of(id));
+    }
+    take_from_column(root);
     return fmt::format("n{}", root);
+  }
+
+  // The drawn word from which a CPU could compute the node ahead, if there is one.
+  std::optional<NodeId> only_word_of(const Node& node) const {
+    const Graph& graph = scope_->nodes.graph;
+    std::optional<NodeId> word;
+    for (const NodeId operand : node.operands()) {
+      if (graph[operand].op == Op::constant) continue;
+      const auto known = scope_->word_of.find(operand);
+      if (known == scope_->word_of.end() || word.value_or(known->second) != known->second)
+        return std::nullopt;
+      word = known->second;
+    }
+    return suits_columns(graph, node) ? word : std::nullopt;
+  }
+
+  // A CPU's compiler then drops the operations that gave the node its value.
+  void take_from_column(NodeId id) {
+    const auto word = scope_->word_of.find(id);
+    if (word == scope_->word_of.end() || word->second == id) return;
+    if (const auto column = columns_.column_for(scope_->nodes.graph, id))
+      print("RNGCOUNT_ON_CPU(if constexpr (requires {{ {1}; }}) n{0} = {1};)\n", id,
+            fmt::format("row{}.column{}", word->second, *column));
   }
 
   // Gives the register a value that no operator computes.
@@ -172,7 +203,12 @@ class SourceWriter {
   void write_draw(const Statement& each) {
     const NodeId position = value_of(each.a);
     scope_->assigned[each.next] = scope_->nodes.with(Op::add, position, 1);
-    if (in_order_) return fetch(each.target, "cursor.next()");
+    if (in_order_) {
+      fetch(each.target, "cursor.next()");
+      const NodeId word = scope_->assigned[each.target];
+      scope_->word_of[word] = word;
+      return print("RNGCOUNT_ON_CPU(auto row{} = cursor.row();)\n", word);
+    }
     const std::string at = fmt::format("{} - {}ul", name_for(position), stream_origin);
     fail_if(fmt::format("{} >= {}ul", at, stream_origin), each.fault);
     print("results.reach = ops::greatest(results.reach, {} + 1);\n", at);
@@ -250,6 +286,7 @@ class SourceWriter {
   const bool in_order_;
   const std::optional<u32> pause_;
   std::map<u32, u64> starts_;  // of the objects in the walk's memory
+  WordColumns columns_;
   Walk walk_;
 
   // Each block is simplified alone, and stores its registers only at its end.
@@ -257,6 +294,7 @@ class SourceWriter {
     Simplifier nodes{false};
     std::map<Register, NodeId> assigned;
     std::set<NodeId> declared;
+    std::map<NodeId, NodeId> word_of;  // for the nodes that depend on one drawn word alone
   };
   std::optional<Scope> scope_;
 };

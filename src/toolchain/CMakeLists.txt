@@ -4,7 +4,7 @@ file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${root} ${root}/rng/*.hpp ${root}/
      ${root}/gpu/tuned/*.cuh ${root}/nvcc/*.cuh)
 list(APPEND embedded support/portable.hpp graph/arithmetic.hpp graph/narrow.hpp
      graph/ptx_arithmetic.hpp graph/ops.def job/bookmark.hpp job/sum.hpp job/tile.hpp job/walking.hpp
-     job/window.hpp cpu/walk_call.hpp gpu/kernels/arguments.hpp)
+     job/window.hpp cpu/read_ahead.hpp cpu/walk_call.hpp gpu/kernels/arguments.hpp)
 list(JOIN embedded "," embedded_names)
 list(TRANSFORM embedded PREPEND ${root}/)
 set(embedder ${PROJECT_SOURCE_DIR}/cmake/embed_headers.cmake)
