@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "cpu/compiled_step.hpp"
 #include "cpu/costs.hpp"
 #include "cpu/runners.hpp"
 #include "support/error.hpp"
@@ -37,21 +38,26 @@ std::vector<Target> usable_targets() {
   return usable;
 }
 
-TileRunner runner_for(const Job& job, Target target) {
+TileRunner runner_for(const Job& job, Target target, StepCompiler& compiler) {
   if (job.kernel == Kernel::reference) return reference_runner(job);
   if (std::holds_alternative<Scan>(job.question)) return scan_runner(job, target);
-  return column_runner(job, target);
+  return column_runner(job, target, compiler);
 }
 
 class CpuWorker final : public Worker {
  public:
-  CpuWorker(const Job& job, Target target, const TileHints& hints, unsigned threads)
-      : job_(job), target_(target), hints_(hints), threads_(threads) {}
+  CpuWorker(const Job& job, Target target, const TileHints& hints, unsigned threads,
+            std::shared_ptr<StepCompiler> compiler)
+      : job_(job),
+        target_(target),
+        hints_(hints),
+        threads_(threads),
+        compiler_(std::move(compiler)) {}
 
   TileHints tile_hints() const override { return hints_; }
 
   std::optional<Tally> run(const Tile& tile, const std::atomic<bool>& stop) override {
-    if (!runner_) runner_ = runner_for(job_, target_);
+    if (!runner_) runner_ = runner_for(job_, target_, *compiler_);
     std::optional<Tally> tally = runner_(tile, stop);
     const std::size_t groups = tally ? tally->groups.size() : 0;
     hints_.seconds = std::max(hints_.seconds, seconds_for_groups(groups, threads_));
@@ -64,12 +70,14 @@ class CpuWorker final : public Worker {
   Target target_;
   TileHints hints_;
   unsigned threads_;
+  std::shared_ptr<StepCompiler> compiler_;
   TileRunner runner_;
 };
 
 class CpuBackend final : public Backend {
  public:
-  CpuBackend(unsigned threads, Target target) : threads_(threads), target_(target) {}
+  CpuBackend(unsigned threads, Target target, Compiling compiling)
+      : threads_(threads), target_(target), compiling_(compiling) {}
 
   std::string description() const override {
     return fmt::format("{} thread{} of {}{}", threads_, threads_ == 1 ? "" : "s", name(target_),
@@ -78,16 +86,18 @@ class CpuBackend final : public Backend {
 
   std::vector<std::unique_ptr<Worker>> workers(const Job& job) override {
     const TileHints hints = tile_hints_for(job, target_);
+    const auto compiler = std::make_shared<StepCompiler>(job, target_, compiling_);
     std::vector<std::unique_ptr<Worker>> all(threads_);
     for (auto& worker : all)
       worker = job.walks() ? walker(job, target_, hints)
-                           : std::make_unique<CpuWorker>(job, target_, hints, threads_);
+                           : std::make_unique<CpuWorker>(job, target_, hints, threads_, compiler);
     return all;
   }
 
  private:
   unsigned threads_;
   Target target_;
+  Compiling compiling_;
 };
 
 }  // namespace
@@ -106,9 +116,9 @@ std::vector<std::string_view> targets() {
   return all;
 }
 
-std::unique_ptr<Backend> open(unsigned threads, std::string_view target) {
+std::unique_ptr<Backend> open(unsigned threads, std::string_view target, Compiling compiling) {
   for (const Target usable : usable_targets()) {
-    if (name(usable) == target) return std::make_unique<CpuBackend>(threads, usable);
+    if (name(usable) == target) return std::make_unique<CpuBackend>(threads, usable, compiling);
   }
   throw UsageError("this processor has no vector target {}; use {}", target, targets().front());
 }

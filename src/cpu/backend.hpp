@@ -22,8 +22,12 @@ std::vector<std::string_view> targets();
 // The cores that this process may use, within its affinity mask and its container's quota.
 unsigned available_cores();
 
+// When an evaluation is handed to the host's compiler.
+enum class Compiling { if_it_pays, at_once };
+
 // `target` is one of `targets()`.
-std::unique_ptr<Backend> open(unsigned threads, std::string_view target);
+std::unique_ptr<Backend> open(unsigned threads, std::string_view target,
+                              Compiling compiling = Compiling::if_it_pays);
 
 // Roughly how long one core of this processor takes over a tile. It asks a model, and runs nothing.
 double estimate_seconds(const Job& job, const Tile& tile);

@@ -24,6 +24,7 @@ Collector::Collector(const Job& job, const Columns& columns, Target target)
 void Collector::start(const Tile& tile) {
   tile_ = tile;
   tally_ = blank_tally(step_, tile);
+  sums_.assign(tally_.sums.size(), {});
   if (groups_) groups_->start(tile.size());
 }
 
@@ -74,14 +75,19 @@ void Collector::store(const Batch& batch, std::size_t turn, NodeId node) {
   }
 }
 
-void Collector::add(const Batch& batch, std::size_t turn) {
+void Collector::add(const Batch& batch, std::size_t turn, const FoldedSum* folded) {
   const Outputs& outputs = step_.turns[turn];
   for (std::size_t k = 0; k < outputs.counted.size(); ++k) {
     tally_.counts[k] +=
         word_kernels_.count_above(columns_.values<u32>(outputs.counted[k]), batch.size, 0);
   }
   for (std::size_t k = 0; k < outputs.summed.size(); ++k) {
-    tally_.sums[k].add(column_kernels_.sum(columns_.values<double>(outputs.summed[k]), batch.size));
+    if (folded != nullptr) {
+      column_kernels_.accumulate(sums_[k], folded[turn * sums_.size() + k].terms,
+                                 FoldedSum::count(batch.size));
+    } else {
+      column_kernels_.accumulate(sums_[k], columns_.values<double>(outputs.summed[k]), batch.size);
+    }
   }
   if (outputs.grouping) group(batch, *outputs.grouping);
   if (const auto& listing = outputs.listing) {
@@ -105,6 +111,10 @@ void Collector::add(const Batch& batch, std::size_t turn) {
 }
 
 Tally Collector::finish() {
+  for (std::size_t k = 0; k < sums_.size(); ++k) {
+    for (std::size_t lane = 0; lane < LaneSums::most_lanes; ++lane)
+      tally_.sums[k].add(Sum{sums_[k].high[lane], sums_[k].low[lane]});
+  }
   if (groups_) tally_.groups = groups_->sorted();
   return std::move(tally_);
 }

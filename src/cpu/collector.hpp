@@ -5,6 +5,7 @@
 
 #include "cpu/backend.hpp"
 #include "cpu/columns.hpp"
+#include "cpu/compiled_step.hpp"
 #include "cpu/groups.hpp"
 #include "job/backend.hpp"
 
@@ -28,8 +29,8 @@ class Collector {
 
   void start(const Tile& tile);
 
-  // Takes the outputs of one of a step's turns from the columns.
-  void add(const Batch& batch, std::size_t turn);
+  // Takes the outputs of one of a step's turns from the columns, and from any folded sums.
+  void add(const Batch& batch, std::size_t turn, const FoldedSum* folded = nullptr);
 
   bool too_many_hits() const { return tally_.hits.size() > max_thread_hits; }
   Tally finish();
@@ -53,6 +54,7 @@ class Collector {
   std::optional<Groups> groups_;
   Tile tile_;
   Tally tally_;
+  std::vector<LaneSums> sums_;
   LaneWords every_position_, positions_;
 };
 

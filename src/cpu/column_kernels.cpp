@@ -146,17 +146,42 @@ namespace hn = hwy::HWY_NAMESPACE;
 constexpr hn::ScalableTag<double> tag;
 constexpr std::size_t lanes = hn::MaxLanes(tag);
 
-double sum(const double* values, std::size_t size) {
-  hn::Vec<decltype(tag)> parts[4] = {hn::Zero(tag), hn::Zero(tag), hn::Zero(tag), hn::Zero(tag)};
+HWY_INLINE auto sums_by_lane(const double* values, std::size_t size) {
+  constexpr std::size_t vectors = sum_parts / lanes;
+  hn::Vec<decltype(tag)> parts[vectors];
+  RNGCOUNT_UNROLL for (std::size_t k = 0; k < vectors; ++k) parts[k] = hn::Zero(tag);
   std::size_t at = 0;
-  for (; at + 4 * lanes <= size; at += 4 * lanes) {
-    for (std::size_t k = 0; k < 4; ++k) {
+  for (; at + sum_parts <= size; at += sum_parts) {
+    RNGCOUNT_UNROLL for (std::size_t k = 0; k < vectors; ++k) {
       parts[k] = parts[k] + hn::Load(tag, values + at + k * lanes);
     }
   }
-  double total = hn::GetLane(hn::SumOfLanes(tag, (parts[0] + parts[1]) + (parts[2] + parts[3])));
-  for (; at < size; ++at) total += values[at];
-  return total;
+  if (at != size) {
+    RNGCOUNT_UNROLL for (std::size_t k = 0; k < vectors; ++k, at += lanes) {
+      const auto inside = hn::FirstN(tag, size - std::min(at, size));
+      parts[k] = parts[k] + hn::IfThenElseZero(inside, hn::Load(tag, values + at));
+    }
+  }
+  RNGCOUNT_UNROLL for (std::size_t k = 0; k + 1 < vectors; ++k) {
+    parts[k] = parts[2 * k % vectors] + parts[(2 * k + 1) % vectors];  // a tree, level by level
+  }
+  return parts[vectors - 2];
+}
+
+double sum(const double* values, std::size_t size) {
+  return hn::GetLane(hn::SumOfLanes(tag, sums_by_lane(values, size)));
+}
+
+void accumulate(LaneSums& sums, const double* values, std::size_t size) {
+  static_assert(lanes <= LaneSums::most_lanes);
+  alignas(64) double more[lanes];
+  hn::Store(sums_by_lane(values, size), tag, more);
+  _Pragma("GCC unroll 1") for (std::size_t k = 0; k < lanes; ++k) {
+    Sum lane{sums.high[k], sums.low[k]};
+    lane.add(more[k]);
+    sums.high[k] = lane.high;
+    sums.low[k] = lane.low;
+  }
 }
 
 Extremes extremes(const double* values, std::size_t size) {
@@ -178,7 +203,7 @@ void add(u64* values, u64 addend, std::size_t size) {
   }
 }
 
-constexpr ColumnKernels kernels{loop_for, sum, extremes, add};
+constexpr ColumnKernels kernels{loop_for, sum, accumulate, extremes, add};
 
 }  // namespace
 }  // namespace rngcount::cpu::HWY_NAMESPACE

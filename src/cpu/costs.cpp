@@ -20,15 +20,17 @@ double slowness(Target target) {
   return factors[static_cast<int>(target)];
 }
 
+bool calls_library(const Node& node) {
+  return node.op == Op::fmod || node.op == Op::ieee_remainder || node.op == Op::nextafter ||
+         (is_operator(node.op) && info_of(node.op).math != Math::exact);
+}
+
 double node_cost(const Graph& graph, const Node& node, Target target) {
   if (node.arity == 0) return node.op == Op::index ? 2 * pass * slowness(target) : 0;
   if (node.op == Op::lookup) return 0.5;
   const Type operands = graph.type(node.args[node.arity - 1]);
   const double width = static_cast<double>(std::max(size_of(node.type), size_of(operands))) / 4;
-  const bool scalar = node.op == Op::fmod || node.op == Op::ieee_remainder ||
-                      node.op == Op::nextafter ||
-                      (is_operator(node.op) && info_of(node.op).math != Math::exact);
-  if (scalar) return library_call * width;
+  if (calls_library(node)) return library_call * width;
   double passes = width;
   if (node.op == Op::cast && is_real(operands) && !is_real(node.type)) passes *= 2.5;
   if (node.op == Op::divide || node.op == Op::remainder || node.op == Op::sqrt) {
@@ -127,6 +129,15 @@ Costs costs_of(const Job& job, Target target) {
     costs.tile += 30 * likely_keys(*evaluation);
   }
   return costs;
+}
+
+bool compiling_pays(const Job& job, Target target) {
+  constexpr std::size_t most_nodes = 500;
+  const Step& step = std::get<Evaluation>(job.question).step;
+  const double all = costs_of(job, target).place * static_cast<double>(step.turns.size());
+  return step.graph.nodes().size() <= most_nodes && !filter_pays(step, target) &&
+         std::ranges::none_of(step.graph.nodes(), calls_library) &&
+         3 * graph_cost(step, target) > all;
 }
 
 double seconds_for_groups(std::size_t groups, unsigned threads) {

@@ -22,6 +22,12 @@ std::size_t max_thresholds(Target target);
 // Whether the step has a filter that may be used, and that saves more than gathering costs.
 bool filter_pays(const Step& step, Target target);
 
+// Compiling a step takes about half this long, and then saves about half of the time.
+constexpr double seconds_before_compiling = 0.4;
+
+// Whether an Evaluation spends much of its time on passes that one vector loop could replace.
+bool compiling_pays(const Job& job, Target target);
+
 // How long a tile with this many groups should take. Each tile sorts and hands over all its groups,
 // and the scheduler merges them under a lock; a tile this long makes both costs small.
 double seconds_for_groups(std::size_t groups, unsigned threads);

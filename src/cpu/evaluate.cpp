@@ -1,12 +1,15 @@
 // Evaluates a Step in batches, one node at a time. A batch is one step of all a chunk's lanes. If
-// there is a filter, the steps that pass it are gathered until they fill a batch.
+// there is a filter, the steps that pass it are gathered until they fill a batch. A long
+// job goes on with a CompiledStep, if that proves quicker.
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <utility>
 
 #include "cpu/collector.hpp"
 #include "cpu/costs.hpp"
 #include "cpu/runners.hpp"
+#include "support/stopwatch.hpp"
 
 namespace rngcount::cpu {
 namespace {
@@ -69,10 +72,21 @@ std::vector<NodeId> roots_of(const Step& step) {
   return roots;
 }
 
+double least_seconds(const std::function<void()>& work) {
+  double least = HUGE_VAL;
+  for (int trial = 0; trial < 100; ++trial) {
+    const Stopwatch clock;
+    work();
+    least = std::min(least, clock.seconds());
+  }
+  return least;
+}
+
 class Evaluator {
  public:
-  Evaluator(const Job& job, Target target)
-      : streams_(job.streams),
+  Evaluator(const Job& job, Target target, StepCompiler& compiler)
+      : compiler_(compiler),
+        streams_(job.streams),
         lattice_(job.lattice),
         step_(std::get<Evaluation>(job.question).step),
         filtered_(filter_pays(step_, target)),
@@ -90,6 +104,7 @@ class Evaluator {
   }
 
   std::optional<Tally> run(const Tile& tile, const std::atomic<bool>& stop) {
+    if (!has_chosen_) consider_compiled();
     collector_.start(tile);
     picked_count_ = 0;
     // The tile may begin or end in the middle of a step. Such a step is run on its own.
@@ -111,6 +126,16 @@ class Evaluator {
   }
 
  private:
+  // One operation that the compiler cannot vectorise keeps its whole loop scalar. So both ways are
+  // timed, on whatever the leaves hold.
+  void consider_compiled() {
+    compiled_ = compiler_.step_after(age_.seconds());
+    has_chosen_ = compiled_.has_value();
+    if (!compiled_ || compiler_.when() == Compiling::at_once) return;
+    const double ours = least_seconds([&] { columns_.run(max_lanes); });
+    if (ours < least_seconds([&] { compiled_->run(columns_, max_lanes, 0); })) compiled_.reset();
+  }
+
   bool run_chunk(const Chunk& chunk, const std::atomic<bool>& stop) {
     ring_.start(chunk);
     for (u64 step = 0; step < chunk.length; ++step) {
@@ -120,16 +145,27 @@ class Evaluator {
       if (filtered_) {
         pick(batch);
       } else {
-        for (Leaf& leaf : leaves_) fill(leaf, batch);
-        evaluate(batch);
+        // From one step to the next, all indices of a regular lattice rise by the same amount.
+        const bool rises = step > 0 && lattice_.call_turns == 0 && lattice_.run == 1;
+        for (Leaf& leaf : leaves_) fill(leaf, batch, rises);
+        evaluate(batch, rises ? step_.turns.size() * lattice_.streams : 0);
       }
     }
     return true;
   }
 
-  void evaluate(const Batch& batch) {
-    columns_.run(batch.size);
-    for (u64 turn = first_turn_; turn < end_turn_; ++turn) collector_.add(batch, turn);
+  // The indices have yet to rise by so much.
+  void evaluate(const Batch& batch, u64 rise = 0) {
+    const FoldedSum* folded = nullptr;
+    if (compiled_) {
+      folded = compiled_->run(columns_, batch.size, rise);
+    } else {
+      for (Leaf& leaf : leaves_) {
+        if (leaf.op == Op::index && rise != 0) column_kernels_.add(leaf.wide, rise, batch.size);
+      }
+      columns_.run(batch.size);
+    }
+    for (u64 turn = first_turn_; turn < end_turn_; ++turn) collector_.add(batch, turn, folded);
   }
 
   Place place_of(const Leaf& leaf, Place step) const {
@@ -146,15 +182,10 @@ class Evaluator {
     }
   }
 
-  void fill(Leaf& leaf, const Batch& batch) {
+  void fill(Leaf& leaf, const Batch& batch, bool only_rises) {
     const Chunk& chunk = *batch.chunk;
     if (leaf.op == Op::word) return columns_.bind(leaf.id, ring_.word(leaf.payload));
-    const bool regular = lattice_.call_turns == 0 && lattice_.run == 1;
-    if (batch.step > 0 && (regular || leaf.op == Op::thread)) {
-      // From one step to the next, all indices rise by the same amount, and no other leaf changes.
-      if (leaf.op != Op::index) return;
-      return column_kernels_.add(leaf.wide, step_.turns.size() * lattice_.streams, batch.size);
-    }
+    if (only_rises || (batch.step > 0 && leaf.op == Op::thread)) return;
     // Within one turn, streams and indices rise evenly, and padding comes last.
     for (std::size_t first = 0; first < batch.size; first += chunk.width) {
       const Place step = chunk.place(first, batch.step);
@@ -198,6 +229,10 @@ class Evaluator {
       evaluate({.size = std::exchange(picked_count_, 0), .picked = picked_.data()});
   }
 
+  StepCompiler& compiler_;
+  Stopwatch age_;
+  bool has_chosen_ = false;
+  std::optional<CompiledStep> compiled_;
   const Streams& streams_;
   const Lattice& lattice_;
   const Step& step_;
@@ -216,8 +251,8 @@ class Evaluator {
 
 }  // namespace
 
-TileRunner column_runner(const Job& job, Target target) {
-  return std::bind_front(&Evaluator::run, std::make_shared<Evaluator>(job, target));
+TileRunner column_runner(const Job& job, Target target, StepCompiler& compiler) {
+  return std::bind_front(&Evaluator::run, std::make_shared<Evaluator>(job, target, compiler));
 }
 
 }  // namespace rngcount::cpu

@@ -74,9 +74,19 @@ struct Extremes {
   double min, max;
 };
 
+// The sum of a batch first adds value k to part k % sum_parts.
+constexpr std::size_t sum_parts = 32;
+
+// A Sum for each lane of a vector, so that a batch is added without a sum across the lanes.
+struct alignas(64) LaneSums {
+  static constexpr std::size_t most_lanes = 8;
+  double high[most_lanes]{}, low[most_lanes]{};
+};
+
 struct ColumnKernels {
   Loop (*loop_for)(const Graph& graph, const Node& node);
   double (*sum)(const double* values, std::size_t size);
+  void (*accumulate)(LaneSums& sums, const double* values, std::size_t size);
   Extremes (*extremes)(const double* values, std::size_t size);  // meaningless with a NaN
   void (*add)(u64* values, u64 addend, std::size_t size);
 };

@@ -7,11 +7,13 @@
 
 namespace rngcount::cpu {
 
+class StepCompiler;
+
 // Does what `Worker::run` does, for one job, which must outlive it.
 using TileRunner = std::function<std::optional<Tally>(const Tile&, const std::atomic<bool>& stop)>;
 
 TileRunner scan_runner(const Job& job, Target target);
-TileRunner column_runner(const Job& job, Target target);
+TileRunner column_runner(const Job& job, Target target, StepCompiler& compiler);
 TileRunner reference_runner(const Job& job);
 
 // The worker for a job that walks its streams, with either kernel.

@@ -62,7 +62,7 @@ Compilation run_nvcc(const std::string& source, const std::vector<std::string>& 
   return {succeeded ? contents_of(output) : std::nullopt, messages, input};
 }
 
-void* compile_for_host(const std::string& source) {
+void* compile_for_host(const std::string& source, [[maybe_unused]] Vectors vectors) {
   static std::mutex mutex;
   static std::map<std::string, void*> entries;
   const std::lock_guard lock(mutex);
@@ -74,9 +74,13 @@ void* compile_for_host(const std::string& source) {
     throw Failure("walking streams on a CPU needs a C++ compiler; install g++, or name one in CXX");
   const ScratchFolder folder;
   const std::string library = folder.path("walk.so");
-  const auto [succeeded, messages] = folder.run(
+  std::vector<std::string> command(
       {*compiler, "-std=c++20", "-O3", "-march=native", "-ffp-contract=off", "-fno-math-errno",
        "-w", "-shared", "-fPIC", folder.write("walk.cpp", with_headers(source)), "-o", library});
+#ifdef __x86_64__
+  if (vectors == Vectors::widest) command.emplace_back("-mprefer-vector-width=512");
+#endif
+  const auto [succeeded, messages] = folder.run(command);
   if (!succeeded)
     throw Failure("{} could not compile the walk; name a C++20 compiler in CXX. It said:\n{}",
                   *compiler, messages);

@@ -25,8 +25,11 @@ struct Compilation {
 // The arguments say what to make, as -ptx does.
 Compilation run_nvcc(const std::string& source, const std::vector<std::string>& arguments);
 
+// The widest vectors suit code that does little else. On Intel they slow the scalar code near them.
+enum class Vectors { usual, widest };
+
 // Compiles C++ for this processor, loads it for the rest of the process, and gives the address of
 // its `entry`. A source that was compiled before is not compiled again.
-void* compile_for_host(const std::string& source);
+void* compile_for_host(const std::string& source, Vectors vectors = Vectors::usual);
 
 }  // namespace rngcount

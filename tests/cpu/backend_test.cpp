@@ -9,8 +9,10 @@
 #include "common/backend_checks.hpp"
 #include "common/catch.hpp"
 #include "cpu/cores.hpp"
+#include "job/bins.hpp"
 #include "lang/compile.hpp"
 #include "library/lower.hpp"
+#include "rng/skip_ahead.hpp"
 #include "support/error.hpp"
 
 using namespace rngcount;
@@ -70,6 +72,51 @@ TEST_CASE("scans equal cuRAND on every target") {
 
 TEST_CASE("columns equal the interpreter on every target") {
   CHECK_THAT(test::check_evaluations(every_target(), 2, 250, {.library = true}), no_complaint());
+}
+
+TEST_CASE("compiled steps equal the interpreter") {
+  const auto backend = cpu::open(1, cpu::targets().front(), cpu::Compiling::at_once);
+  CHECK_THAT(test::check_evaluations({backend.get()}, 4, 12), no_complaint());
+}
+
+TEST_CASE("a compiled step gives the bits of the columns' sums on every target") {
+  const Job job = evaluation_of("0", "(d - 0.5) * (i % 1000 + 0.1)",
+                                [](const Program& program, Outputs& outputs) {
+                                  outputs.summed = {*program.value, *program.value};
+                                });
+  const Tile tile = GENERATE(Tile{0, 1024, 0, 9}, Tile{3, 4, 1, 30'011}, Tile{5, 42, 0, 1});
+  for (const auto target : cpu::targets()) {
+    const Tally expected = run(*cpu::open(1, target), job, tile).value();
+    const Tally tally = run(*cpu::open(1, target, cpu::Compiling::at_once), job, tile).value();
+    for (const Sum& sum : tally.sums) {
+      CHECK(Value(sum.high) == Value(expected.sums.at(0).high));
+      CHECK(Value(sum.low) == Value(expected.sums.at(0).low));
+    }
+    CHECK(tally.sums.size() == 2);
+  }
+}
+
+TEST_CASE("MRG32k3a's filter misses no word of the narrowest windows") {
+  // Such a window leaves the filter no slack but its own. The turns reach past two of its jumps.
+  const u64 seed = GENERATE(u64{0}, Mrg32k3a::seed_salt ^ 1, Mrg32k3a::seed_salt ^ u64{1} << 32);
+  Job job = job_for(Scan{}, generator_of<Mrg32k3a>, 512);
+  job.streams.seed = seed;
+  for (u64 turn = 0; turn < 1040; turn += (turn + 8) % 512 < 10 ? 1 : 7) {
+    RangeSet words;
+    std::vector<Hit> expected;
+    for (u64 k = 0; k <= turn % Bins::max_windows; ++k) {
+      const u64 stream = turn % 128 + 128 * k;
+      const u32 word = state_at<Mrg32k3a>(job.streams, stream, turn).next();
+      words = unite(words, {{word, word}});
+      expected.push_back({turn * 512 + stream, word});
+    }
+    job.question = Scan{{words}, true};
+    for (Backend* const backend : every_target()) {
+      std::vector<Hit> hits = run(*backend, job, {0, 512, 0, turn + 1}).value().hits;
+      std::ranges::sort(hits);
+      CHECK(std::ranges::includes(hits, expected));
+    }
+  }
 }
 
 TEST_CASE("the reference kernel equals the interpreter") {

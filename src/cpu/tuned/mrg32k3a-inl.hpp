@@ -77,6 +77,18 @@ struct alignas(64) MrgStates {
     return static_cast<i32>(x - (x > Component::modulus / 2 ? Component::modulus : 0));
   }
 
+  Mrg32k3a get(std::size_t lane) const {
+    const auto residue = [](double x, u32 modulus) {
+      return static_cast<u32>(x < 0 ? x + modulus : x);
+    };
+    Mrg32k3a state{};
+    for (int k = 0; k < 3; ++k) {
+      state.first.x[k] = residue(first[k][lane], G::First::modulus);
+      state.second.x[k] = residue(second[k][lane], G::Second::modulus);
+    }
+    return state;
+  }
+
   HWY_INLINE void set(std::size_t lane, const Mrg32k3a& state) {
     for (int k = 0; k < 3; ++k) {
       first[k][lane] = signed_residue(state.first, k);
@@ -123,21 +135,11 @@ struct MrgGroup {
     return top;
   }
 
-  // The greatest difference of signed residues plus a bias, modulo 2^32, in the even elements.
-  // The odd ones hold the top of `rounder`, which is far below any threshold.
-  HWY_INLINE Words top_difference(double biased_rounder) const {
-    Words top = splat(0U);
-    RNGCOUNT_UNROLL for (std::size_t k = 0; k < 3 * in_flight; ++k) {
-      const Reals x = first.x[k % 3][k / 3], y = second.x[k % 3][k / 3];
-      const Words difference = hn::BitCast(word_tag, x + splat(biased_rounder) - y);
-      top = k == 0 ? difference : hn::Max(top, difference);
-    }
-    return top;
-  }
-
   Residues<Mrg32k3a::First, in_flight> first;
   Residues<Mrg32k3a::Second, in_flight> second;
 };
+
+#include "cpu/tuned/mrg32k3a_filter-inl.hpp"
 
 template <>
 class LaneSource<Mrg32k3a> final : public SteppedSource<MrgStates, 3> {
@@ -146,8 +148,8 @@ class LaneSource<Mrg32k3a> final : public SteppedSource<MrgStates, 3> {
 
   static SourceCosts costs(const Job& /*job*/) {
     return {.word = 0.45,
-            .rare_word = 0.34,
-            .extra_window = 0.075,
+            .rare_word = 0.2,
+            .extra_window = 0.06,
             .jump = 3,
             .seeding = 10,
             .skip_ahead = 4'000,
@@ -166,64 +168,9 @@ class LaneSource<Mrg32k3a> final : public SteppedSource<MrgStates, 3> {
     return greatest(top);
   }
 
-  // A word is the difference of the signed residues, plus m1 up to twice, less m2 up to once.
-  // Modulo 2^32 those are small steps, so a slightly wider window on the difference misses none.
   bool sift(const Chunk& chunk, Sieve& sieve) override {
-    if (chunk.length < 100) return false;
-    constexpr u32 below = 0 - Mrg32k3a::Second::modulus, above = 2 * (0 - Mrg32k3a::First::modulus);
-    Filter filters[Bins::max_windows];
-    std::size_t count = 0;
-    for (const Window& window : sieve.windows()) {
-      const Window wider{window.last + above, window.span + above + below};
-      filters[count++] = {rounder + wider.bias(), wider.threshold() - 1};
-    }
-    const MrgStates& states = origins_.of(chunk);
-    for (std::size_t lane = 0; lane < chunk.lanes(); lane += MrgGroup::lanes) {
-      sift_group(states, lane, {filters, count}, chunk, sieve);
-    }
+    start(chunk);
+    MrgFilter(sieve).sift(states_, chunk);
     return true;
-  }
-
- private:
-  struct Filter {
-    double biased_rounder;
-    u32 bound;
-  };
-
-  // Takes steps, three at a time, until a filter passes a lane or `end` is reached. The states
-  // stay in registers only in a loop that calls nothing.
-  HWY_NOINLINE u64 skip_misses(std::size_t lane, std::span<const Filter> filters, u64 step,
-                               u64 end) {
-    MrgGroup group(states_, lane);
-    for (bool passed = false; !passed && step < end; step += 3) {
-      group.take_three_steps();
-      for (const Filter& filter : filters) {
-        passed |= any_above(group.top_difference(filter.biased_rounder), filter.bound);
-      }
-    }
-    group.first.save(states_.first, lane);
-    group.second.save(states_.second, lane);
-    return step;
-  }
-
-  void sift_group(const MrgStates& origins, std::size_t lane, std::span<const Filter> filters,
-                  const Chunk& chunk, Sieve& sieve) {
-    const MrgGroup origin(origins, lane);
-    origin.first.save(states_.first, lane);
-    origin.second.save(states_.second, lane);
-    for (u64 step = 0; step < chunk.length && !sieve.halted();) {
-      step = skip_misses(lane, filters, step, std::min(chunk.length, step + (1 << 16)));
-      LaneWords slices[3];
-      MrgGroup(states_, lane).store_words(slices, 0, splat(0U));
-      for (int k = 0; k < 3; ++k) {
-        for (const Window& window : sieve.windows()) {
-          u32 found[lane_group];
-          const std::size_t count = select(slices[k].word, MrgGroup::lanes, window, found);
-          for (const u32 at : std::span(found, count)) {
-            sieve.offer(chunk, lane + at, step - 3 + k, slices[k].word[at]);
-          }
-        }
-      }
-    }
   }
 };
