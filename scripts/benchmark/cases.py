@@ -176,6 +176,7 @@ def cpu() -> Iterator[Case]:
     yield Race("sample, 100 weights", "cpu", jobs.rejection(100), 3e7, RANDOM123, 1)
     yield Race("Simpson", "cpu", jobs.SIMPSON, 1e8, ("loop",), 1)
     yield Race("Simpson", "cpu", jobs.SIMPSON, 1e8, ("omp-simd",))
+    yield Race("Simpson, n = 2e10", "cpu", jobs.SIMPSON, 2e10, ("omp-simd",), 1, peer_n=2e8)
 
 
 def cpu_wide() -> Iterator[Case]:

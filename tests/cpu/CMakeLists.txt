@@ -12,4 +12,7 @@ if(RNGCOUNT_HAS_CUDA)
 endif()
 
 rngcount_test(cpu SOURCES backend_test.cpp USES rngcount_cpu rngcount_backend_checks)
+if(NOT CMAKE_CROSSCOMPILING) # A cross compiler cannot compile for the processor at hand.
+  target_compile_definitions(test_cpu PRIVATE RNGCOUNT_CXX="${CMAKE_CXX_COMPILER}")
+endif()
 add_test(NAME threads COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/threads_test.sh $<TARGET_FILE:rngcount>)

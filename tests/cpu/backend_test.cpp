@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <thread>
 
 #include "common/backend_checks.hpp"
 #include "common/catch.hpp"
 #include "cpu/cores.hpp"
+#include "cpu/costs.hpp"
 #include "job/bins.hpp"
 #include "lang/compile.hpp"
 #include "library/lower.hpp"
@@ -74,6 +76,7 @@ TEST_CASE("columns equal the interpreter on every target") {
   CHECK_THAT(test::check_evaluations(every_target(), 2, 250, {.library = true}), no_complaint());
 }
 
+#ifdef RNGCOUNT_CXX
 TEST_CASE("compiled steps equal the interpreter") {
   const auto backend = cpu::open(1, cpu::targets().front(), cpu::Compiling::at_once);
   CHECK_THAT(test::check_evaluations({backend.get()}, 4, 12), no_complaint());
@@ -95,6 +98,37 @@ TEST_CASE("a compiled step gives the bits of the columns' sums on every target")
     CHECK(tally.sums.size() == 2);
   }
 }
+
+TEST_CASE("a long job asks for a compiler once, and goes on alike whether or not it works") {
+  namespace fs = std::filesystem;
+  const bool works = GENERATE(false, true);
+  const fs::path script = fs::temp_directory_path() / ("rngcount-cxx-" + std::to_string(getpid()));
+  const fs::path calls = script.string() + ".calls";
+  std::ofstream(script) << "#!/bin/sh\nprintf . >> \"$0.calls\"\n"
+                        << (works ? "exec '" RNGCOUNT_CXX "' \"$@\"\n" : "exit 1\n");
+  fs::permissions(script, fs::perms::owner_all);
+  // NOLINTBEGIN(concurrency-mt-unsafe): there is one thread
+  const std::string usual = std::getenv("CXX") != nullptr ? std::getenv("CXX") : "";
+  setenv("CXX", script.c_str(), 1);
+
+  const Job job = evaluation_of(
+      "0", "(1.5 + i) * (i + 10.5) * (i - 0.25)",
+      [](const Program& program, Outputs& outputs) { outputs.summed = {*program.value}; });
+  const auto workers = cpu::open(2, cpu::targets().front())->workers(job);
+  const auto sum_by = [&](Worker& worker) {
+    return Value(worker.run({0, 600, 0, 50}, std::atomic<bool>{}).value().sums.at(0).value());
+  };
+  const Value expected = sum_by(*workers[0]);
+  CHECK(sum_by(*workers[1]) == expected);
+  std::this_thread::sleep_for(std::chrono::duration<double>(cpu::seconds_before_compiling));
+  for (const std::size_t k : {0, 1, 0}) CHECK(sum_by(*workers[k]) == expected);
+  setenv("CXX", usual.c_str(), 1);
+  // NOLINTEND(concurrency-mt-unsafe)
+  CHECK(fs::file_size(calls) == 1);
+  fs::remove(script);
+  fs::remove(calls);
+}
+#endif
 
 TEST_CASE("MRG32k3a's filter misses no word of the narrowest windows") {
   // Such a window leaves the filter no slack but its own. The turns reach past two of its jumps.

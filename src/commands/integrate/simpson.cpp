@@ -145,8 +145,12 @@ Integral by_simpson(Integrand& integrand, u64 panels) {
     f.at(k) = integrand.at(x.at(k));
   }
   Outputs outputs;
-  outputs.summed = {f[0], integrand.op(Op::add, {f[1], f[3]}), f[2],
-                    integrand.op(Op::fabs, {f[2]})};
+  outputs.summed = {f[0], integrand.op(Op::add, {f[1], f[3]}), f[2]};
+  // Where the sign never changes, the sum of the magnitudes follows from that of the values.
+  RoughnessGauge gauge(integrand.function());
+  const Behaviour anywhere = gauge.over(integrand.low, integrand.high);
+  const bool keeps_sign = anywhere.is_finite() && (anywhere.low >= 0 || anywhere.high <= 0);
+  if (!keeps_sign) outputs.summed.push_back(integrand.op(Op::fabs, {f[2]}));
   if (may_be_rough(integrand.source)) {
     const NodeId next =
         integrand.point(integrand.op(Op::add, {index, integrand.constant(1.0)}), 2 * step);
@@ -163,7 +167,8 @@ Integral by_simpson(Integrand& integrand, u64 panels) {
   const auto [first, e0, e1, e2, e3, e4] = end_values(integrand, panels);
   const auto add_up_pairs = [&](const RangeSet& ranges) {
     auto [tally, done] = add_up(run, ranges, 3);
-    tally.sums.resize(5);
+    tally.sums.resize(keeps_sign ? 4 : 5);
+    if (keeps_sign) tally.sums.insert(tally.sums.begin() + 3, Sum{std::abs(tally.sums[2].value())});
     return std::pair(tally.sums, done);
   };
   run.progress.total = 2 * pairs.n;
@@ -179,7 +184,6 @@ Integral by_simpson(Integrand& integrand, u64 panels) {
   if (done < pairs.n) return {{}, {}, 4 * done};
 
   Integral integral{plain.value, plain.error, 2 * panels + (odd ? 3 : 1)};
-  RoughnessGauge gauge(integrand.function());
   const double size = std::max(plain.magnitude, std::abs(plain.value));
   Refinement found =
       refine(gauge, rule.cells, std::min(plain.error, size / 16) / 8, integrand.precision);
