@@ -86,7 +86,7 @@ class CpuBackend final : public Backend {
 
   std::vector<std::unique_ptr<Worker>> workers(const Job& job) override {
     const TileHints hints = tile_hints_for(job, target_);
-    const auto compiler = std::make_shared<StepCompiler>(job, target_, compiling_);
+    const auto compiler = std::make_shared<StepCompiler>(compiling_);
     std::vector<std::unique_ptr<Worker>> all(threads_);
     for (auto& worker : all)
       worker = job.walks() ? walker(job, target_, hints)

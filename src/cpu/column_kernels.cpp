@@ -149,7 +149,7 @@ constexpr std::size_t lanes = hn::MaxLanes(tag);
 HWY_INLINE auto sums_by_lane(const double* values, std::size_t size) {
   constexpr std::size_t vectors = sum_parts / lanes;
   hn::Vec<decltype(tag)> parts[vectors];
-  RNGCOUNT_UNROLL for (std::size_t k = 0; k < vectors; ++k) parts[k] = hn::Zero(tag);
+  RNGCOUNT_UNROLL for (auto& part : parts) part = hn::Zero(tag);
   std::size_t at = 0;
   for (; at + sum_parts <= size; at += sum_parts) {
     RNGCOUNT_UNROLL for (std::size_t k = 0; k < vectors; ++k) {

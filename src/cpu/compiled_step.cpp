@@ -4,7 +4,6 @@
 
 #include <set>
 
-#include "cpu/costs.hpp"
 #include "graph/cuda_source.hpp"
 #include "support/error.hpp"
 #include "toolchain/compilers.hpp"
@@ -95,16 +94,11 @@ const FoldedSum* CompiledStep::run(const Columns& columns, std::size_t size, u64
   return sums_.data();
 }
 
-StepCompiler::StepCompiler(const Job& job, Target target, Compiling when)
-    : job_(job), target_(target), when_(when) {}
-
-std::optional<CompiledStep> StepCompiler::step_after(double seconds) {
-  const Step& step = std::get<Evaluation>(job_.question).step;
+std::optional<CompiledStep> StepCompiler::compiled(const Step& step) {
   if (when_ == Compiling::at_once) return CompiledStep(step);
-  if (seconds < seconds_before_compiling) return std::nullopt;
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (!lock) return std::nullopt;
-  if (!std::exchange(has_tried_, true) && compiling_pays(job_, target_)) {
+  if (!std::exchange(has_tried_, true)) {
     try {
       compiled_.emplace(step);
     } catch (const Failure&) {

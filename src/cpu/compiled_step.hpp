@@ -37,20 +37,17 @@ class CompiledStep {
   Entry entry_;
 };
 
-// Compiles a job's step once for all its workers, when one of them has run for so long that the
-// rest of the job is likely to repay that. The others go on meanwhile.
+// Compiles a job's step once for all its workers. While one of them waits, the others go on.
 class StepCompiler {
  public:
-  StepCompiler(const Job& job, Target target, Compiling when);
+  explicit StepCompiler(Compiling when) : when_(when) {}
 
   Compiling when() const { return when_; }
 
-  // Nothing if it is too early, or if the step is not worth compiling or cannot be compiled.
-  std::optional<CompiledStep> step_after(double seconds);
+  // Nothing while another worker is at it, or if the step cannot be compiled.
+  std::optional<CompiledStep> compiled(const Step& step);
 
  private:
-  const Job& job_;
-  Target target_;
   Compiling when_;
   std::mutex mutex_;
   bool has_tried_ = false;

@@ -2,6 +2,7 @@
 #include "cpu/costs.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "graph/ops.hpp"
 #include "job/bins.hpp"
@@ -131,13 +132,15 @@ Costs costs_of(const Job& job, Target target) {
   return costs;
 }
 
-bool compiling_pays(const Job& job, Target target) {
+double seconds_before_compiling(const Job& job, Target target) {
+  constexpr double compile_seconds = 0.2, saved_share = 2.0 / 3;
   constexpr std::size_t most_nodes = 500;
   const Step& step = std::get<Evaluation>(job.question).step;
-  const double all = costs_of(job, target).place * static_cast<double>(step.turns.size());
-  return step.graph.nodes().size() <= most_nodes && !filter_pays(step, target) &&
-         std::ranges::none_of(step.graph.nodes(), calls_library) &&
-         3 * graph_cost(step, target) > all;
+  const double passes = graph_cost(step, target) / static_cast<double>(step.turns.size());
+  if (passes == 0 || step.graph.nodes().size() > most_nodes || filter_pays(step, target) ||
+      std::ranges::any_of(step.graph.nodes(), calls_library))
+    return HUGE_VAL;
+  return compile_seconds * costs_of(job, target).place / (saved_share * passes);
 }
 
 double seconds_for_groups(std::size_t groups, unsigned threads) {

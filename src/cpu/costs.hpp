@@ -22,11 +22,9 @@ std::size_t max_thresholds(Target target);
 // Whether the step has a filter that may be used, and that saves more than gathering costs.
 bool filter_pays(const Step& step, Target target);
 
-// Compiling a step takes about half this long, and then saves about half of the time.
-constexpr double seconds_before_compiling = 0.4;
-
-// Whether an Evaluation spends much of its time on passes that one vector loop could replace.
-bool compiling_pays(const Job& job, Target target);
+// How long a worker runs an Evaluation before the step is compiled: until it has lost as much time
+// in passes as compiling takes. It is infinite for a step that one vector loop cannot compute.
+double seconds_before_compiling(const Job& job, Target target);
 
 // How long a tile with this many groups should take. Each tile sorts and hands over all its groups,
 // and the scheduler merges them under a lock; a tile this long makes both costs small.

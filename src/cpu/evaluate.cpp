@@ -86,6 +86,8 @@ class Evaluator {
  public:
   Evaluator(const Job& job, Target target, StepCompiler& compiler)
       : compiler_(compiler),
+        patience_(compiler.when() == Compiling::at_once ? 0
+                                                        : seconds_before_compiling(job, target)),
         streams_(job.streams),
         lattice_(job.lattice),
         step_(std::get<Evaluation>(job.question).step),
@@ -104,7 +106,7 @@ class Evaluator {
   }
 
   std::optional<Tally> run(const Tile& tile, const std::atomic<bool>& stop) {
-    if (!has_chosen_) consider_compiled();
+    if (age_.seconds() >= patience_) consider_compiled();
     collector_.start(tile);
     picked_count_ = 0;
     // The tile may begin or end in the middle of a step. Such a step is run on its own.
@@ -129,11 +131,12 @@ class Evaluator {
   // One operation that the compiler cannot vectorise keeps its whole loop scalar. So both ways are
   // timed, on whatever the leaves hold.
   void consider_compiled() {
-    compiled_ = compiler_.step_after(age_.seconds());
-    has_chosen_ = compiled_.has_value();
+    compiled_ = compiler_.compiled(step_);
+    if (compiled_) patience_ = HUGE_VAL;
     if (!compiled_ || compiler_.when() == Compiling::at_once) return;
-    const double ours = least_seconds([&] { columns_.run(max_lanes); });
-    if (ours < least_seconds([&] { compiled_->run(columns_, max_lanes, 0); })) compiled_.reset();
+    const double by_columns = least_seconds([&] { columns_.run(max_lanes); });
+    if (by_columns < least_seconds([&] { compiled_->run(columns_, max_lanes, 0); }))
+      compiled_.reset();
   }
 
   bool run_chunk(const Chunk& chunk, const std::atomic<bool>& stop) {
@@ -230,8 +233,8 @@ class Evaluator {
   }
 
   StepCompiler& compiler_;
+  double patience_;  // the age at which it asks for a compiled step
   Stopwatch age_;
-  bool has_chosen_ = false;
   std::optional<CompiledStep> compiled_;
   const Streams& streams_;
   const Lattice& lattice_;

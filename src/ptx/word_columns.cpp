@@ -33,9 +33,8 @@ bool suits_columns(const Graph& graph, const Node& node) {
 
 std::optional<std::size_t> WordColumns::column_for(const Graph& graph, NodeId root) {
   Graph grown = graph_;
-  const NodeId copy = grown.import(graph, std::array{root}, [&](const Node&) {
-    return grown.leaf(Op::word, Type::u32);
-  })[0];
+  const NodeId copy = grown.import(graph, std::array{root},
+                                   [&](const Node&) { return grown.leaf(Op::word, Type::u32); })[0];
   const auto is_operation = [](const Node& node) { return node.arity != 0; };
   if (std::ranges::count_if(grown.nodes(), is_operation) > most_operations) return std::nullopt;
   graph_ = std::move(grown);

@@ -114,13 +114,15 @@ TEST_CASE("a long job asks for a compiler once, and goes on alike whether or not
   const Job job = evaluation_of(
       "0", "(1.5 + i) * (i + 10.5) * (i - 0.25)",
       [](const Program& program, Outputs& outputs) { outputs.summed = {*program.value}; });
-  const auto workers = cpu::open(2, cpu::targets().front())->workers(job);
+  const auto workers = cpu::open(2, cpu::targets().back())->workers(job);
   const auto sum_by = [&](Worker& worker) {
     return Value(worker.run({0, 600, 0, 50}, std::atomic<bool>{}).value().sums.at(0).value());
   };
   const Value expected = sum_by(*workers[0]);
   CHECK(sum_by(*workers[1]) == expected);
-  std::this_thread::sleep_for(std::chrono::duration<double>(cpu::seconds_before_compiling));
+  const double patience = cpu::seconds_before_compiling(job, cpu::Target::baseline);
+  REQUIRE(patience < 1);
+  std::this_thread::sleep_for(std::chrono::duration<double>(patience));
   for (const std::size_t k : {0, 1, 0}) CHECK(sum_by(*workers[k]) == expected);
   setenv("CXX", usual.c_str(), 1);
   // NOLINTEND(concurrency-mt-unsafe)
