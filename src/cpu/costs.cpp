@@ -2,6 +2,7 @@
 #include "cpu/costs.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "graph/ops.hpp"
 #include "job/bins.hpp"
@@ -20,15 +21,17 @@ double slowness(Target target) {
   return factors[static_cast<int>(target)];
 }
 
+bool calls_library(const Node& node) {
+  return node.op == Op::fmod || node.op == Op::ieee_remainder || node.op == Op::nextafter ||
+         (is_operator(node.op) && info_of(node.op).math != Math::exact);
+}
+
 double node_cost(const Graph& graph, const Node& node, Target target) {
   if (node.arity == 0) return node.op == Op::index ? 2 * pass * slowness(target) : 0;
   if (node.op == Op::lookup) return 0.5;
   const Type operands = graph.type(node.args[node.arity - 1]);
   const double width = static_cast<double>(std::max(size_of(node.type), size_of(operands))) / 4;
-  const bool scalar = node.op == Op::fmod || node.op == Op::ieee_remainder ||
-                      node.op == Op::nextafter ||
-                      (is_operator(node.op) && info_of(node.op).math != Math::exact);
-  if (scalar) return library_call * width;
+  if (calls_library(node)) return library_call * width;
   double passes = width;
   if (node.op == Op::cast && is_real(operands) && !is_real(node.type)) passes *= 2.5;
   if (node.op == Op::divide || node.op == Op::remainder || node.op == Op::sqrt) {
@@ -103,9 +106,10 @@ bool filter_pays(const Step& step, Target target) {
 Costs costs_of(const Job& job, Target target) {
   const SourceCosts source = word_kernels(target)->source_costs(job);
   const auto* const evaluation = std::get_if<Evaluation>(&job.question);
-  // A sample's loops may repeat any number of times; this takes them to repeat twice.
+  // A sample's loops may repeat any number of times; this takes them to repeat twice. A stream
+  // starts with a few scalar jumps and a batch of words.
   if (job.walks())
-    return {0.2 * static_cast<double>(evaluation->walk->cost), 10 * source.jump, 5'000};
+    return {0.2 * static_cast<double>(evaluation->walk->cost), 150 + source.skip_ahead / 16, 5'000};
   if (job.kernel == Kernel::reference) {
     return {reference_cost(evaluation->step, source), source.skip_ahead, 2'000};
   }
@@ -126,6 +130,17 @@ Costs costs_of(const Job& job, Target target) {
     costs.tile += 30 * likely_keys(*evaluation);
   }
   return costs;
+}
+
+double seconds_before_compiling(const Job& job, Target target) {
+  constexpr double compile_seconds = 0.2, saved_share = 2.0 / 3;
+  constexpr std::size_t most_nodes = 500;
+  const Step& step = std::get<Evaluation>(job.question).step;
+  const double passes = graph_cost(step, target) / static_cast<double>(step.turns.size());
+  if (passes == 0 || step.graph.nodes().size() > most_nodes || filter_pays(step, target) ||
+      std::ranges::any_of(step.graph.nodes(), calls_library))
+    return HUGE_VAL;
+  return compile_seconds * costs_of(job, target).place / (saved_share * passes);
 }
 
 double seconds_for_groups(std::size_t groups, unsigned threads) {
