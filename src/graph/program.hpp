@@ -98,6 +98,7 @@ struct Compiled {
   // and if `is_long`: a GPU would then be slow to compile the unrolled form.
   std::shared_ptr<const Program> as_walk;
   bool is_long = false;
+  bool reads_grid = false;  // threadIdx or its kin, whose values for one grid are built in
 };
 
 inline bool Program::walks() const { return compiled && compiled->walk; }

@@ -2,7 +2,6 @@
 
 #include <iconv.h>
 
-#include <boost/algorithm/string/replace.hpp>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
@@ -81,12 +80,9 @@ void TextFile::check_count(u64 entries) const {
 }
 
 TextFile text_file(std::string name, std::string bytes) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   TextFile file{std::move(name), std::move(bytes)};
   if (file.text.starts_with(npy_magic)) return unpack_npy(file);
-  if (file.text.starts_with(byte_order_mark)) file.text.erase(0, byte_order_mark.size());
-  if (file.text.find('\r') != file.text.npos) boost::replace_all(file.text, "\r\n", "\n");
-  std::ranges::replace(file.text, '\r', '\n');
+  file.text = with_plain_lines(std::move(file.text));
   if (!file.text.ends_with('\n')) file.text += '\n';
   if (!check_text(file)) {
     file.text = from_windows_1252(std::move(file.text));

@@ -209,6 +209,7 @@ Program FrontEnd::program(std::size_t k) const {
                                   : fmt::format("--layout {}", name(question.layout)));
   }
   Compiled compiled{description(), ptx::digest_of(routines.counted)};
+  compiled.reads_grid = routines.counted.reads_grid;
   compiled.is_long = program && has_state(question) && program->draws.size() > 4 &&
                      program->graph.nodes().size() > most_quick_nodes;
   if (!program || compiled.is_long || (needs_.reference && has_state(question))) {

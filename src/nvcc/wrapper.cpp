@@ -135,7 +135,11 @@ std::vector<std::string> words_of(const std::string& flags) {
           "folder with -I",
           printable(word));
     // Warnings are not shown, and one of them tells which short names a question reads.
-    if (!word.empty() && word != "-w" && word != "--disable-warnings") words.push_back(word);
+    const bool is_passed_on =
+        !words.empty() && words.back().find('=') == word.npos &&
+        (words.back().starts_with("-X") || words.back().ends_with("-options"));
+    if (!word.empty() && (is_passed_on || (word != "-w" && word != "--disable-warnings")))
+      words.push_back(word);
   }
   return words;
 }

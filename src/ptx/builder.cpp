@@ -30,6 +30,13 @@ bool fills(const Table& table, const Variable& variable) {
   return own_name(variable.name) == table.name;
 }
 
+void refuse_table_type(std::string_view place, std::string_view variable, Type type) {
+  throw UsageError(
+      "{0}: {1} does not hold the type of its table, which is {2}; name its own type, as in "
+      "--table {1}:TYPE=FILE",
+      place, variable, name(type));
+}
+
 Builder::Builder(const Module& its_module, const Bindings& its_bindings)
     : module(its_module), bindings(its_bindings) {
   for (u32 slot = 0; slot < static_cast<u32>(Slot::end); ++slot) {
@@ -61,8 +68,8 @@ void Builder::add(const Statement& statement) {
   routine.blocks[block].statements.push_back(statement);
 }
 
-void Builder::assign(Register target, Term value) {
-  add({Statement::Kind::assign, target, value.to(routine.registers[target]).id});
+void Builder::assign(Register target, Term value, bool is_real) {
+  add({.target = target, .a = value.to(routine.registers[target]).id, .is_real = is_real});
 }
 
 void Builder::check(Term condition, const std::string& what) {
@@ -105,12 +112,16 @@ u64 Builder::address_of(const Variable& global, const std::string& place) {
   const std::string name = own_name(global.name);
   for (std::size_t k = 0; k < tables.size(); ++k) {
     if (!fills(*bindings.tables[k], global)) continue;
-    if (const u64 size = routine.objects[object_at(tables[k])].bytes.size(); size > global.size) {
+    const Object& table = routine.objects[object_at(tables[k])];
+    const Type type = bindings.tables[k]->type;
+    if (table.element_size > global.alignment) refuse_table_type(place, name, type);
+    if (table.bytes.size() > global.size) {
       throw UsageError(
           "{}: {} has {} bytes and its --table has {}; give the table that variable's type and "
           "size",
-          place, name, grouped(global.size), grouped(size));
+          place, name, grouped(global.size), grouped(table.bytes.size()));
     }
+    filled[low_half(object_at(tables[k]))] = type;
     return tables[k];
   }
   const std::vector<Operand> values = initial_values(global);

@@ -171,7 +171,8 @@ class Signature {
     return first_statement([&](const Statement& each) {
              const Node& node = routine_.graph[each.a];
              const Op op = node.op == Op::cast ? routine_.graph[node.args[0]].op : node.op;
-             return each.kind == assign && (op == Op::float_as_uint || op == Op::double_as_long) &&
+             return each.kind == assign &&
+                    (each.is_real || op == Op::float_as_uint || op == Op::double_as_long) &&
                     is_copy(stored, copies_of(each.target));
            }) != nullptr;
   }
@@ -205,7 +206,8 @@ class Signature {
       Program body = executor.run_sample();
       body.set_roots(body.graph.import(executor.nodes.graph, body.roots()));
       const auto is_stray = [](const Node& node) { return node.is_input() && node.op != Op::draw; };
-      if (std::ranges::any_of(body.graph.nodes(), is_stray) || executor.words != 0)
+      if (std::ranges::any_of(body.graph.nodes(), is_stray) || executor.words != 0 ||
+          (routine_.reads_grid && !function_.is_kernel))
         refuse("reads more than its arguments");
       return body;
     } catch (const TooLarge&) {

@@ -211,7 +211,7 @@ void Frame::write(const Operand& target, Term value, ScalarType as) {
     if (!fits)
       value = extended(held.width > as.width ? extended(value, as) : value, held.as_bits());
   }
-  builder.assign(into, value);
+  builder.assign(into, value, (is("mov") || is("selp")) && type().is_float() && type().width >= 32);
 }
 
 std::string Frame::place() const {

@@ -17,7 +17,7 @@ class Builder {
   Term constant(Value value) { return {&routine.graph, routine.graph.constant(value)}; }
   Term value_of(Register source);
   Register new_register(Type type);
-  void assign(Register target, Term value);
+  void assign(Register target, Term value, bool is_real = false);
   void add(const Statement& statement);
   void check(Term condition, const std::string& what);
 
@@ -37,8 +37,9 @@ class Builder {
   const Bindings& bindings;
   Routine routine;
   std::vector<std::string> places;
-  std::vector<u64> tables;  // their addresses
-  std::vector<u32> unset;   // the objects that have no initial value
+  std::vector<u64> tables;     // their addresses
+  std::vector<u32> unset;      // the objects that have no initial value
+  std::map<u32, Type> filled;  // those that are a variable and a table, with the table's type
   u32 block = 0;
   static constexpr u32 last_block = 1;
 
@@ -46,6 +47,10 @@ class Builder {
   std::map<std::string, u64> globals_;
   std::size_t statements_ = 0;
 };
+
+// PTX keeps an array as bytes, so only its alignment and its loads show that a table does not suit
+// it.
+[[noreturn]] void refuse_table_type(std::string_view place, std::string_view variable, Type type);
 
 // An object's addresses are so far from those of the others that no 32-bit index reaches them.
 constexpr int object_bits = 44;

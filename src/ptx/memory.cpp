@@ -143,6 +143,10 @@ class Access {
             "would see; write to a local array instead",
             place_, name);
       }
+      if (const auto table = builder_.filled.find(object);
+          table != builder_.filled.end() && objects_.size() == 1 && statement_.is_real &&
+          table->second != (statement_.bytes == 8 ? Type::f64 : Type::f32))
+        refuse_table_type(place_, name, table->second);
       if (std::ranges::count(builder_.unset, object) != 0) {
         throw UsageError(
             "{0}: {1} has no initial value; give it one with --table {1}:TYPE=FILE. If it holds a "

@@ -71,7 +71,7 @@ struct Variable {
   std::string name;
   std::string_view space;  // "reg", "param", "local", "global", "const" or "shared"
   ScalarType type;
-  u64 size = 0;  // in bytes
+  u64 size = 0, alignment = 8;  // in bytes
   bool is_array = false;
   std::string_view initializer;  // the text after =, if there is any
 };

@@ -5,8 +5,8 @@
 
 #include "ptx/scanner.hpp"
 #include "support/ascii.hpp"
-#include "support/error.hpp"
 #include "support/names.hpp"
+#include "support/text.hpp"
 
 namespace rngcount::ptx {
 namespace {
@@ -75,7 +75,7 @@ class Reader : Scanner {
       for (const std::string_view word : between_dots(next())) {
         if (kind.space.empty() && is_one_of(word, spaces)) kind.space = word;
         if (word == "v2" || word == "v4") lanes = word == "v2" ? 2 : 4;
-        if (word == "align") whole_number();
+        if (word == "align") kind.alignment = whole_number();
         if (word == "attribute") operand();
         kind.type = scalar_type(word).value_or(kind.type);
       }
@@ -281,7 +281,7 @@ void flatten(Operand operand, std::vector<Operand>& values) {
 
 Module read_module(std::string text, std::string file_name) {
   Module module;
-  module.text = std::make_shared<const std::string>(std::move(text));
+  module.text = std::make_shared<const std::string>(with_plain_lines(std::move(text)));
   module.files[0] = std::move(file_name);
   Reader(module).read();
   return module;

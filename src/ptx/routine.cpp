@@ -48,6 +48,7 @@ u64 digest_of(const Routine& routine) {
     fmt::format_to(add, "{} {}\n", block.condition ? nodes[*block.condition] : 0,
                    fmt::join(block.next, " "));
   }
+  for (const auto& [slot, type] : routine.results) text += name(type);
   for (const Object& object : routine.objects) fmt::format_to(add, "{}\n", hash_of(object.bytes));
   return hash_of(text);
 }

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "support/ascii.hpp"
 #include "support/write_all.hpp"
@@ -56,6 +57,14 @@ std::optional<std::string_view> nearest_name(std::string_view word,
   if (found == known.end())
     found = std::ranges::find_if(known, [&](auto name) { return is_typo_of(word, name); });
   return found == known.end() ? std::nullopt : std::optional(*found);
+}
+
+std::string with_plain_lines(std::string text) {
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+  if (text.find('\r') != text.npos) boost::replace_all(text, "\r\n", "\n");
+  std::ranges::replace(text, '\r', '\n');
+  return text;
 }
 
 void warn(std::string_view message) {

@@ -20,6 +20,9 @@ std::string quantity(u64 number, std::string_view noun);
 std::optional<std::string_view> nearest_name(std::string_view word,
                                              std::span<const std::string_view> known);
 
+// The text of a file without a byte-order mark, and with a bare '\n' for each end of a line.
+std::string with_plain_lines(std::string text);
+
 // Prints "rngcount: MESSAGE" on standard error.
 void warn(std::string_view message);
 

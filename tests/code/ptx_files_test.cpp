@@ -55,6 +55,24 @@ TEST_CASE("a kernel with untyped registers can be called and proved of", "[ptx]"
   CHECK_THAT(outcome.rows.at(0)["compiler"], mentions("as it stands"));
 }
 
+TEST_CASE("a real that is only chosen stays a real", "[ptx]") {
+  const Scratch scratch;
+  std::string text(untyped_kernel);
+  text.insert(text.find("mov.u32 %r6"),
+              "setp.lt.s32 %p2, %r1, 0; selp.f32 %r8, 0f3F800000, 0f40000000, %p2;\n");
+  text.replace(text.find("{ %r5 }"), 7, "{ %r8 }");
+  check_alike(scratch.write("kernel.ptx", text), "to_uniform(w) * 2", "(int)w < 0 ? 2.f : 4.f");
+}
+
+TEST_CASE("a PTX file may have a byte-order mark and any line ends", "[ptx]") {
+  const Scratch scratch;
+  std::string text = "\xEF\xBB\xBF" + std::string(untyped_kernel);
+  std::ranges::replace(text, '\n', '\r');
+  CHECK(
+      run("exact -q --where 'to_uniform(w) == 0' --ptx " + scratch.write("kernel.ptx", text)).out ==
+      "2\n");
+}
+
 TEST_CASE("a bad PTX file is refused with its line", "[ptx]") {
   const Scratch scratch;
   std::string text(untyped_kernel);
@@ -76,6 +94,7 @@ TEST_CASE("the functions and kernels that nvcc makes can be called by name", "[p
 namespace lib { __device__ float mixed(float x, int k) { return x * k + 0.5f; } }
 extern "C" __device__ double third(double x) { return x / 3; }
 __device__ unsigned long long folded(unsigned a, long b) { for (int k = 0; k < 5; ++k) b = b * 3 + a; return b; }
+__device__ float of_lane(float x) { return threadIdx.x == 3 ? 2 : x; }
 __device__ bool is_small(float x) { return x < 0.25f; }
 __global__ void spread(const float* a, const unsigned* b, double* out) { *out = *a < 0.5f ? *b : -1.0; }
 )",
@@ -88,6 +107,8 @@ __global__ void spread(const float* a, const unsigned* b, double* out) { *out = 
   check_alike(file, "(long)folded(w, i)", "243 * i + 121l * w");
   check_alike(file, "(int)is_small(u) ? 3 : 4", "u < 0.25f ? 3 : 4");
   check_alike(file, "spread(u, w)", "u < 0.5f ? w : -1.0");
+  CHECK_THAT(run("exact --where 'of_lane(u) == 2' --ptx " + file).err,
+             mentions("reads more than its arguments"));
 }
 
 }  // namespace rngcount::test

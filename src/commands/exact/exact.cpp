@@ -131,7 +131,7 @@ Exit exact(Session& session) {
   bool several_draws = false;
   for (const Entry& row : rows) {
     const Program& program = *row.plan.program;
-    if (reads_place(program))
+    if (reads_place(program) || (program.compiled && program.compiled->reads_grid))
       throw UsageError(
           "exact answers for the draws of any sample, and this expression reads i, t or its place "
           "in the grid; give it with -D, or estimate with `rngcount count`");
