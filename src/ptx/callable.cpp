@@ -168,6 +168,9 @@ class Signature {
   }
 
   bool comes_from_real(NodeId stored) const {
+    // A function that has registers for reals returns a real from one of them.
+    const auto is_real = [](const Variable& each) { return each.type.is_float(); };
+    if (!function_.is_kernel && std::ranges::any_of(function_.variables, is_real)) return false;
     return first_statement([&](const Statement& each) {
              const Node& node = routine_.graph[each.a];
              const Op op = node.op == Op::cast ? routine_.graph[node.args[0]].op : node.op;

@@ -64,11 +64,13 @@ void access_memory(Frame& at, bool loads) {
   builder.places.push_back(at.place());
   const Type held = integer_type(type.width, false);
   for (u32 k = 0; k < items.size(); ++k) {
+    const bool holds_real = items[k].kind == Operand::Kind::variable &&
+                            at.function.variables[items[k].number].type.is_float();
     Statement access{.kind = loads ? Statement::Kind::load : Statement::Kind::store,
                      .a = (address + k * type.width / 8).id,
                      .bytes = type.width / 8,
                      .fault = static_cast<u32>(builder.places.size() - 1),
-                     .is_real = declared.is_float()};
+                     .is_real = declared.is_float() || holds_real};
     if (items[k].name == "_") continue;
     if (loads) access.target = builder.new_register(held);
     if (!loads) access.b = at.read(items[k], type.as_bits()).id;

@@ -31,7 +31,7 @@ struct Statement {
   u32 object = 0, bytes = 0;
   u32 fault = 0;  // a position in Routine::faults
   Register next = 0;
-  bool is_real = false;  // its instruction only moves bits, but names a real type
+  bool is_real = false;  // its instruction only moves bits, but names a real type or register
 
   bool has_target() const {
     return kind == Kind::assign || kind == Kind::load || kind == Kind::draw;

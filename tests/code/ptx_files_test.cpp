@@ -95,6 +95,7 @@ namespace lib { __device__ float mixed(float x, int k) { return x * k + 0.5f; } 
 extern "C" __device__ double third(double x) { return x / 3; }
 __device__ unsigned long long folded(unsigned a, long b) { for (int k = 0; k < 5; ++k) b = b * 3 + a; return b; }
 __device__ float of_lane(float x) { return threadIdx.x == 3 ? 2 : x; }
+__device__ unsigned bits(float x) { return __float_as_uint(x * 2); }
 __device__ bool is_small(float x) { return x < 0.25f; }
 __global__ void spread(const float* a, const unsigned* b, double* out) { *out = *a < 0.5f ? *b : -1.0; }
 )",
@@ -104,6 +105,7 @@ __global__ void spread(const float* a, const unsigned* b, double* out) { *out = 
   const std::string file = scratch.write("made.ptx", made.output.value());
   check_alike(file, "mixed(u, 3)", "fmaf(u, 3.f, 0.5f)");
   check_alike(file, "third(d)", "d / 3");
+  check_alike(file, "(unsigned)bits(u)", "__float_as_uint(u * 2)");
   check_alike(file, "(long)folded(w, i)", "243 * i + 121l * w");
   check_alike(file, "(int)is_small(u) ? 3 : 4", "u < 0.25f ? 3 : 4");
   check_alike(file, "spread(u, w)", "u < 0.5f ? w : -1.0");
