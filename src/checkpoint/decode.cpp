@@ -1,11 +1,11 @@
 // Each entry, and each item of its long lists, is taken from the parser as soon as it ends. So the
 // tree of JSON values stays small, whatever the file holds.
 #include <bit>
-#include <charconv>
 #include <nlohmann/json.hpp>
 
 #include "checkpoint/fields.hpp"
 #include "checkpoint/format.hpp"
+#include "support/ascii.hpp"
 
 namespace rngcount {
 namespace {
@@ -36,19 +36,17 @@ const Json& field(const Json& object, const char* key) {
   return *found;
 }
 
-template <class Number, class... Base>
-Number parsed(std::string_view text, Base... base) {
-  Number number{};
-  const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, number, base...);
-  require_sound(error == std::errc{} && stop == end, "a number is malformed");
-  return number;
+template <class Number>
+Number number_in(std::string_view text, auto... base) {
+  const std::optional<Number> number = parsed<Number>(text, base...);
+  require_sound(number.has_value(), "a number is malformed");
+  return *number;
 }
 
 double real(const Json& json) {
   const std::string_view text = string_of(json);
-  if (!text.starts_with("nan(") || !text.ends_with(')')) return parsed<double>(text);
-  return std::bit_cast<double>(parsed<u64>(text.substr(4, text.size() - 5), 16));
+  if (!text.starts_with("nan(") || !text.ends_with(')')) return number_in<double>(text);
+  return std::bit_cast<double>(number_in<u64>(text.substr(4, text.size() - 5), 16));
 }
 
 std::string text(const Json& json) {
@@ -57,7 +55,7 @@ std::string text(const Json& json) {
   require_sound(hex.size() % 2 == 0, "a text has half a byte");
   std::string bytes;
   for (std::size_t at = 0; at < hex.size(); at += 2) {
-    bytes += static_cast<char>(parsed<u8>(hex.substr(at, 2), 16));
+    bytes += static_cast<char>(number_in<u8>(hex.substr(at, 2), 16));
   }
   return bytes;
 }
@@ -73,7 +71,7 @@ void read(const Json& json, const char* key, T& value) {
     require_sound(known.has_value(), "its \"{}\" is unknown", key);
     value = *known;
   } else if constexpr (std::is_integral_v<T>) {
-    value = parsed<T>(string_of(json));
+    value = number_in<T>(string_of(json));
   } else if constexpr (std::is_same_v<T, double>) {
     value = real(json);
   } else if constexpr (std::is_same_v<T, std::string>) {

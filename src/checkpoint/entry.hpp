@@ -46,8 +46,7 @@ struct Provenance {
   std::string reason;  // Placement::reason; not stored
   double setup_seconds = 0;
   double run_seconds = 0;
-  std::string
-      compiler{};  // with its architecture and flags; empty unless a row of the sweep was compiled
+  std::string compiler{};  // with its flags; empty unless a row of the sweep was compiled
 };
 
 // How this process is to work a row out. It is not stored.

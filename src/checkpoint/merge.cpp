@@ -4,7 +4,6 @@
 #include <set>
 
 #include "checkpoint/carve.hpp"
-#include "checkpoint/file.hpp"
 #include "checkpoint/format.hpp"
 #include "input/text_file.hpp"
 #include "support/error.hpp"

@@ -13,12 +13,8 @@ bool is_possible(const Sampling& sampling) {
   const Grid grid = sampling.grid;
   if (grid.blocks - 1 >= Grid::max_blocks || grid.threads - 1 >= Grid::max_threads) return false;
   if (sampling.n > max_samples) return false;
-  SamplingOptions options;
-  options.layout = sampling.layout;
-  options.seed = sampling.seed;
-  options.n = sampling.n;
+  SamplingOptions options{sampling.layout, sampling.seed, sampling.n, sampling.generator};
   options.draw = sampling.draw;
-  options.generator = sampling.generator;
   options.init = sampling.init;
   if (library_of(sampling.layout).grid_from != Library::GridFrom::library) options.grid = grid;
   if (sampling.subsequence != 0) options.subsequence = sampling.subsequence;

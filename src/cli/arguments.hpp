@@ -31,4 +31,11 @@ struct Arguments {
 // or the version is asked for.
 Arguments read_arguments(std::span<const char* const> words);
 
+// Reads the options that may have several values. It refuses several of an option that the command
+// does not sweep, and a sweep that is too large.
+void read_sweep(const Arguments& arguments, Request& request);
+
+// Throws a UsageError for whatever would otherwise be ignored, or cannot be done.
+void check_conflicts(const Arguments& arguments, const Request& request);
+
 }  // namespace rngcount

@@ -1,7 +1,7 @@
-#include "cli/conflicts.hpp"
-
+// Options that need or exclude each other.
 #include <algorithm>
 
+#include "cli/arguments.hpp"
 #include "cli/options.hpp"
 #include "rng/philox_inverse.hpp"
 #include "support/error.hpp"
@@ -99,18 +99,19 @@ void check_library_options(const Arguments& arguments, const Request& request) {
   };
   if (arguments.has("--jax-key")) {
     exclude(arguments, "--jax-key", {"--seed"}, "is a seed");
-    require(all_take([](const Library& library) { return library.takes_key; }),
+    require(all_take(&Library::takes_key),
             fmt::format("--jax-key needs --layout {}; otherwise give --seed",
                         layouts_with(&Library::takes_key)));
   }
   if (request.card) {
     if (!request.all_layouts)
       exclude(arguments, "--card", {"--grid", "--blocks", "--threads"}, "sets the grid");
-    require(all_take([](const Library& library) {
-              return library.grid_from == Library::GridFrom::user_or_gpu;
-            }),
-            "--card gives PyTorch's grid, so it needs --layout torch; to choose where to run, use "
-            "--device");
+    const auto takes_card = [](const Library& library) {
+      return library.grid_from == Library::GridFrom::user_or_gpu;
+    };
+    require(all_take(takes_card), fmt::format("--card gives PyTorch's grid, so it needs --layout "
+                                              "{}; to choose where to run, use --device",
+                                              layouts_with(takes_card)));
   }
 }
 

@@ -1,7 +1,6 @@
 #include "cli/numbers.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>

@@ -47,4 +47,12 @@ Progression read_progression(const Given& given, const Limits& limits = {});
 // if `strict`, so are those that might (33,554,432).
 std::vector<Given> number_items(const Given& list, bool strict = false);
 
+// A range of -D is real if one of its numbers is a fraction or ends in f, or if an end such as 1e30
+// is too large for a long. So 1e6..1e9:x10 is a range of whole numbers.
+bool is_real_range(const Given& range);
+
+// The values as floating-point literals of C. They are worked out exactly, in decimal, so each is
+// the literal that the user would have typed. The list is cut off after `most` values.
+std::vector<std::string> real_literals(const Given& range, std::size_t most);
+
 }  // namespace rngcount

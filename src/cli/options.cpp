@@ -13,13 +13,11 @@ constexpr CommandSet sweeps = {count, compare, tally, integrate};
 constexpr CommandSet computing = all - merge - devices;
 constexpr CommandSet with_expression = computing - sample;
 constexpr CommandSet seeded = computing - exact;
-constexpr CommandSet with_grid = seeded;
 constexpr CommandSet resumable = {count, compare, tally};
 
 template <class Enum>
 std::vector<std::string_view> choices(std::string_view extra = {}) {
-  const auto all_names = names_of(Enum{});
-  std::vector<std::string_view> words(all_names.begin(), all_names.end());
+  std::vector<std::string_view> words = names_of_each(every<Enum>());
   if (!extra.empty()) words.push_back(extra);
   return words;
 }
@@ -119,12 +117,12 @@ std::vector<OptionSpec> option_table() {
      "The first seed to try, or with --words the seed to use (default 0).", {"random"}},
     {samples, "--jax-key", "A,B", seeded, none,
      "The two words of a JAX key, in place of --seed. It is the seed A * 2^32 + B."},
-    {samples, "--grid", "BxT", with_grid, sweeps,
+    {samples, "--grid", "BxT", seeded, sweeps,
      "Blocks and threads of the kernel being reproduced (default 192x64)."},
-    {samples, "--blocks", "B", with_grid, sweeps, "The blocks of --grid alone (default 192)."},
-    {samples, "--threads", "T", with_grid, sweeps,
+    {samples, "--blocks", "B", seeded, sweeps, "The blocks of --grid alone (default 192)."},
+    {samples, "--threads", "T", seeded, sweeps,
      "The threads in a block alone, at most 1024 (default 64)."},
-    {samples, "--card", "NAME", with_grid, none,
+    {samples, "--card", "NAME", seeded, none,
      "The GPU whose grid PyTorch uses, such as h100, a100 or rtx4090 (default: the one here).",
      choices<Card>()},
     {samples, "--subsequence", "S", seeded, none,
@@ -185,11 +183,7 @@ std::vector<Command> CommandSet::members() const {
   return commands;
 }
 
-std::string CommandSet::text() const {
-  std::vector<std::string_view> words;
-  for (const Command command : members()) words.push_back(name(command));
-  return listed(words, "and");
-}
+std::string CommandSet::text() const { return listed(names_of_each(members()), "and"); }
 
 std::vector<std::string_view> OptionSpec::spellings() const {
   if (alias.empty()) return {name};

@@ -6,13 +6,10 @@
 #include <utility>
 
 #include "cli/arguments.hpp"
-#include "cli/conflicts.hpp"
 #include "cli/help.hpp"
 #include "cli/numbers.hpp"
-#include "cli/sweep.hpp"
 #include "lang/lexer.hpp"
 #include "report/stdout.hpp"
-#include "support/ascii.hpp"
 
 namespace rngcount {
 namespace {

@@ -1,5 +1,4 @@
-#include "cli/real_range.hpp"
-
+// Ranges of real numbers, such as 0.2f..0.5f:0.1f, which -D takes.
 #include <fmt/format.h>
 
 #include <boost/multiprecision/cpp_int.hpp>

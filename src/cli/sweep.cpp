@@ -1,12 +1,11 @@
-#include "cli/sweep.hpp"
-
+// The options that may have several values. Each combination of their values gives a row.
 #include <algorithm>
 #include <limits>
 #include <random>
 
+#include "cli/arguments.hpp"
 #include "cli/numbers.hpp"
 #include "cli/options.hpp"
-#include "cli/real_range.hpp"
 #include "lang/lexer.hpp"
 #include "support/ascii.hpp"
 #include "support/error.hpp"
@@ -122,9 +121,7 @@ class SweepReader {
   std::vector<Enum> choices(std::string_view option) {
     std::vector<Enum> values;
     for (const Given& list : arguments_.all(option)) {
-      for (const Given& item : list.items()) {
-        add_choice(item, values);
-      }
+      for (const Given& item : list.items()) add_choice(item, values);
     }
     add_dimension(option, values.size());
     return values;

@@ -51,8 +51,8 @@ CommandTopic topic_of(Command command) {
       return {"",
               "find a seed that makes the first sample hit, or another",
               "Finds the smallest seed, from --seed up, whose first sample, or sample --element, "
-              "satisfies --where. With "
-              "--words it inverts the generator instead, which reaches any event, however rare.",
+              "satisfies --where. With --words it inverts the generator instead, which reaches any "
+              "event, however rare.",
               {{"A seed for a regression test", "force --where 'u == 1'"},
                {"The same for a later sample", "force --element 1000 --grid 4x64"},
                {"Two largest words in a row", "force --seed 7 --words 0xffffffff,0xffffffff"}}};

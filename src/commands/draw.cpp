@@ -21,7 +21,7 @@ void scatter(const Lattice& lattice, const Tile& tile, const std::byte* values, 
   const u64 stride = lattice.run * sizeof(T);
   for (u64 turn = tile.turn_begin; turn < tile.turn_end;
        ++turn, values += tile.width() * sizeof(T)) {
-    // Padding comes only at the end of a turn.
+    // The samples of a turn are in its first streams, and a turn of padding has none.
     const u64 width = samples_in(lattice, Tile{tile.stream_begin, tile.stream_end, turn, turn + 1});
     if (width == 0) continue;
     std::byte* const first = place(turn);

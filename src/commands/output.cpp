@@ -1,24 +1,18 @@
 #include "commands/output.hpp"
 
 #include <bit>
-#include <charconv>
+
+#include "support/ascii.hpp"
 
 namespace rngcount {
 namespace {
 
 // A -D value as a number where it plainly is one, so that plots and jq can use it.
 Cell literal_cell(std::string_view literal) {
-  const auto reads_as = [&](auto& number, std::string_view text) {
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    return error == std::errc{} && end == text.data() + text.size();
-  };
-  i64 whole = 0;
-  if (reads_as(whole, literal))
-    return std::to_string(whole) == literal ? Cell(whole) : Cell(literal);
-  double real = 0;
-  return reads_as(real, literal) && literal.find_first_of(".eE") != std::string_view::npos
-             ? Cell(real)
-             : Cell(literal);
+  if (const auto whole = parsed<i64>(literal))
+    return std::to_string(*whole) == literal ? Cell(*whole) : Cell(literal);
+  const auto real = parsed<double>(literal);
+  return real && literal.find_first_of(".eE") != literal.npos ? Cell(*real) : Cell(literal);
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include "report/human.hpp"
 #include "report/stdout.hpp"
 #include "report/writer.hpp"
-#include "stats/chi_square.hpp"
+#include "stats/stats.hpp"
 #include "support/stopwatch.hpp"
 #include "support/text.hpp"
 

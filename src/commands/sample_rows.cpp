@@ -21,12 +21,11 @@ SampleRows::SampleRows(const Request& request, const Entry& entry)
     : spec_(entry.spec),
       program_(*entry.plan.program),
       library_(library_of(spec_.sampling.layout)),
-      type_(entry.plan.program->graph.type(entry.plan.program->value.value())),
-      step_(*entry.plan.program, spec_.sampling.generator),
+      type_(program_.graph.type(program_.value.value())),
+      step_(program_, spec_.sampling.generator),
       finds_(request.command == Command::find),
-      walks_(entry.plan.program->walks()),
-      shows_first_draw_(walks_ && !request.value &&
-                        entry.plan.program->graph.constant_value(*entry.plan.program->value)),
+      walks_(program_.walks()),
+      shows_first_draw_(walks_ && !request.value && program_.graph.constant_value(*program_.value)),
       shared_(shared_fields(spec_)),
       writer(request.output, name(request.command), row_of(0, 0).names(),
              finds_ ? "index" : "value", text_fields()) {}

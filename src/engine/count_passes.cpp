@@ -1,5 +1,5 @@
-#include "engine/count_passes.hpp"
-
+// Runs a sweep of counts in as few passes over the samples as will do.
+#include "engine/resumable.hpp"
 #include "job/bins.hpp"
 #include "library/lower.hpp"
 

@@ -1,8 +1,6 @@
 #include "engine/init_cache.hpp"
 
-#include "engine/read_init.hpp"
 #include "library/lower.hpp"
-#include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace rngcount::engine {

@@ -8,6 +8,9 @@
 
 namespace rngcount::engine {
 
+// Throws a UsageError unless the text is three integer expressions of what a thread knows.
+InitFormula read_init(std::string_view text, Grid grid);
+
 class InitCache {
  public:
   // The text must be the same in every call.

@@ -1,7 +1,7 @@
-#include "engine/read_init.hpp"
-
+// The text of --init, compiled by the built-in language.
 #include <boost/algorithm/string/replace.hpp>
 
+#include "engine/init_cache.hpp"
 #include "lang/parser.hpp"
 #include "support/ascii.hpp"
 

@@ -7,7 +7,6 @@
 
 #include "graph/value.hpp"
 #include "job/backend.hpp"
-#include "library/cards.hpp"
 #include "library/library.hpp"
 #include "nvcc/options.hpp"
 #include "report/output.hpp"

@@ -95,13 +95,8 @@ Run prepare(Session& session, Entry& row, const Program& program, const Outputs&
     complete(session, row, *analysis, side, limits);
     row.theory = analysis->theory;
   }
-  return {session.machine,
-          side,
-          row.ran,
-          program,
-          sampling,
-          job(),
-          Outlook{analysis, may_cluster(sampling) ? 1 : std::max(chance().value_or(1), 0x1p-40)}};
+  const double most_chance = may_cluster(sampling) ? 1 : std::max(chance().value_or(1), 0x1p-40);
+  return {session.machine, side, row.ran, program, sampling, job(), {analysis, most_chance}};
 }
 
 Run::Run(Machine& machine, Side side, Provenance& ran, const Program& program,
@@ -164,10 +159,10 @@ u64 Run::first(u64 k, RangeSet indices, const std::function<void(const Hit&)>& t
     traces_ = std::move(state.tally.traces);
     std::ranges::sort(traces_, {}, &Trace::index);
     for (Hit& hit : hits) {
-      if (std::holds_alternative<Scan>(job_.question))
-        hit.bits = rngcount::value_at(*outlook_.analysis->outcomes,
-                                      *outlook_.analysis->outcomes->program.value, hit.bits)
-                       .bits;
+      if (std::holds_alternative<Scan>(job_.question)) {
+        const Outcomes& outcomes = *outlook_.analysis->outcomes;
+        hit.bits = value_at(outcomes, *outcomes.program.value, hit.bits).bits;
+      }
       take(hit);
     }
     if (pause) pause();
@@ -226,6 +221,20 @@ void Run::check_fault(std::optional<u64> index) {
   throw FaultError(
       fmt::format("at sample {} (thread {})", *index, job_.lattice.place(*index).stream), *index,
       describe_fault(program_, evaluate));
+}
+
+std::optional<std::vector<u32>> seek_witness(Machine& machine, Program program,
+                                             Generator generator) {
+  constexpr u64 samples = 1 << 20;
+  const Sampling fresh{.generator = generator, .grid = {samples, 1}, .n = samples};
+  const NodeId where = program.condition();
+  Provenance uncounted;
+  Run run(machine, Side::cpu, uncounted, program, fresh,
+          job_of(program, {.listing = {{where, where}}}, fresh));
+  std::optional<std::vector<u32>> words;
+  run.first(1, {{0, samples - 1}},
+            [&](const Hit& hit) { words = words_of(*run.trace_of(hit), fresh); });
+  return words;
 }
 
 Value value_at(Machine& machine, Side side, Program program, const Sampling& sampling, NodeId node,

@@ -97,6 +97,10 @@ Value value_at(Machine& machine, Side side, Program program, const Sampling& sam
 // 2^24.
 std::vector<u32> words_of(const Trace& trace, const Sampling& sampling);
 
+// The raw words of the first of some fresh samples of a walk that hits, if any does.
+std::optional<std::vector<u32>> seek_witness(Machine& machine, Program program,
+                                             Generator generator);
+
 Job job_of(Question question, const Sampling& sampling, Kernel kernel);
 Job job_of(const Program& program, const Outputs& outputs, const Sampling& sampling,
            Kernel kernel = Kernel::fast);

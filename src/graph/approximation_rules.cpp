@@ -2,7 +2,6 @@
 // and from measurements where CUDA documents none. docs/math-errors.md lists what they assume.
 #include <cfloat>
 
-#include "graph/math_errors.hpp"
 #include "graph/rules.hpp"
 
 namespace rngcount {

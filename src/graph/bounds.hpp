@@ -2,8 +2,6 @@
 // operations, and padded far beyond any library's documented error for the others.
 #pragma once
 
-#include <optional>
-
 #include "graph/interval.hpp"
 #include "support/range_set.hpp"
 

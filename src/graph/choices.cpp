@@ -144,7 +144,7 @@ class Fuser {
       case Op::scalbn: return facts_.constant(b) == 0 ? moved(a, false) : std::nullopt;
       default: break;
     }
-    if ((is_operator(node.op) && info_of(node.op).math != Math::exact) || may_hide_product(term.id))
+    if (is_inexact(node.op) || may_hide_product(term.id))
       return plain_sum(to_.apply(Op::unrounded, {copy_of(term.id, as_size)}), term.negated);
     const std::optional<Arithmetic> step = fusing::arithmetic_at(from_, term.id);
     if (!step || step->format != format_) return std::nullopt;

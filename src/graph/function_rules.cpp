@@ -2,7 +2,6 @@
 // error that CUDA documents. docs/math-errors.md lists what they assume.
 #include <numbers>
 
-#include "graph/math_errors.hpp"
 #include "graph/rounded_range.hpp"
 
 namespace rngcount {

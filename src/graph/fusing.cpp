@@ -12,8 +12,6 @@ namespace rngcount {
 namespace fusing {
 namespace {
 
-bool is_arithmetic(Op op) { return op >= Op::add && op <= Op::divide; }
-
 // The float that a double is known to hold, if there is one.
 std::optional<NodeId> float_within(Graph& graph, NodeId id) {
   const Node node = graph[id];
@@ -132,7 +130,7 @@ Program without_needless_faults(Program program) {
   std::erase_if(program.faults, [&](const Fault& fault) {
     return intervals[fault.condition].high == 0 || !seen.insert(fault.condition).second;
   });
-  return with_leaves(std::move(program), [](Graph&, const Node&) { return std::nullopt; });
+  return pruned(std::move(program));
 }
 
 }  // namespace

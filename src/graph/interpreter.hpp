@@ -1,7 +1,6 @@
 // The plain evaluator: one sample at a time, with the host's math library.
 #pragma once
 
-#include <functional>
 #include <vector>
 
 #include "graph/graph.hpp"

@@ -5,7 +5,7 @@
 namespace rngcount {
 namespace {
 
-u64 top_bit(Type type) { return u64{1} << (8 * size_of(type) - 1); }
+u64 top_bit(Type type) { return u64{1} << (width_of(type) - 1); }
 
 }  // namespace
 
@@ -49,6 +49,13 @@ Interval whole(Type type) {
       return {std::numeric_limits<T>::min(), std::numeric_limits<T>::max()};
     }
   });
+}
+
+Interval entries_of(const Table& table, const Interval& indices) {
+  Interval entries;
+  for (Rank k = indices.low; k <= indices.high; ++k)
+    entries.include(Value(table.type, table.at(static_cast<u64>(k))));
+  return entries;
 }
 
 bool has_denormals(Type type, const Interval& x) {
@@ -116,15 +123,9 @@ Interval Intervals::work_out(const Operation& operation) {
 Interval Intervals::entries_at(u64 table_number, const Interval& index) {
   constexpr Rank longest_scan = 64;
   const Table& table = *graph_.tables()[table_number];
-  const auto hull = [&](Rank first, Rank last) {
-    Interval entries;
-    for (Rank k = first; k <= last; ++k)
-      entries.include(Value(table.type, table.at(static_cast<u64>(k))));
-    return entries;
-  };
-  if (index.high - index.low < longest_scan) return hull(index.low, index.high);
+  if (index.high - index.low < longest_scan) return entries_of(table, index);
   const auto [entry, is_new] = whole_tables_.try_emplace(table_number);
-  if (is_new) entry->second = hull(0, table.entries.size() - 1);
+  if (is_new) entry->second = entries_of(table, {0, table.entries.size() - 1});
   return entry->second;
 }
 

@@ -29,6 +29,7 @@ struct Interval {
 };
 
 Interval whole(Type type);
+Interval entries_of(const Table& table, const Interval& indices);
 bool has_denormals(Type type, const Interval& x);
 
 // A node with an arity, other than a select or a lookup.
@@ -47,6 +48,14 @@ enum class Tolerance {
 // Holds every result for operands in the given intervals.
 Interval result_interval(const Operation& operation, std::span<const Interval> operands,
                          Tolerance tolerance = Tolerance::any_library);
+
+// Whether some of these operands lie where CUDA states no useful error, so that their interval
+// under Tolerance::documented assumes a padded error measured on an H100.
+bool rests_on_measurement(const Operation& operation, std::span<const Interval> operands);
+
+// The range of a library function with no allowance for any error, and infinite at a pole. It
+// serves estimates, and no proof may rest on it.
+Interval range_without_error(const Operation& operation, std::span<const Interval> operands);
 
 // The intervals of the nodes that `roots` need. The graph must outlive it.
 class Intervals {

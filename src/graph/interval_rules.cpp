@@ -7,7 +7,6 @@ namespace rngcount {
 namespace rules {
 namespace {
 
-int width_of(Type type) { return 8 * static_cast<int>(size_of(type)); }
 Interval truths(bool may_fail, bool may_hold) { return {may_fail ? 0 : 1, may_hold ? 1 : 0}; }
 
 // The operand values at which a monotone operator may have an extreme or turn NaN.
@@ -53,7 +52,7 @@ Interval at_corners(const Operation& operation, Box x) {
 // if all of them wrap the same number of times.
 Interval wrapped(Type type, Rank low, Rank high) {
   const Interval all = whole(type);
-  const int width = width_of(type);
+  const u32 width = width_of(type);
   if ((low - all.low) >> width != (high - all.low) >> width) return all;
   return {rank_of(value_at(type, low)), rank_of(value_at(type, high))};
 }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "graph/ops.hpp"
+#include "graph/term.hpp"
 
 namespace rngcount {
 
@@ -15,9 +15,8 @@ NodeId MovedBits::operator()(NodeId value) {
 bool MovedBits::is_standard(NodeId value) { return (*this)(value) == standard(value); }
 
 NodeId MovedBits::sign(NodeId value) {
-  const NodeId bits =
-      graph_.cast((*this)(value), size_of(graph_.type(value)) == 4 ? Type::i32 : Type::i64);
-  return graph_.apply(Op::less, {bits, graph_.constant({graph_.type(bits), 0})});
+  const Term bits{&graph_, (*this)(value)};
+  return (bits.to(size_of(bits.type()) == 4 ? Type::i32 : Type::i64) < 0).id;
 }
 
 NodeId MovedBits::standard(NodeId value) {
@@ -35,12 +34,9 @@ NodeId MovedBits::trace(NodeId value) {
     return graph_.select(a, (*this)(b), (*this)(c));
   }
   if (node.op == Op::copysign && !is_standard(a)) {
-    const u64 top = u64{1} << (8 * size_of(integer) - 1);
-    const auto masked = [&](NodeId real, u64 mask) {
-      return graph_.apply(Op::bit_and, {(*this)(real), graph_.constant({integer, mask})});
-    };
-    const NodeId size = masked(a, top - 1);
-    return graph_.apply(Op::bit_or, {size, masked(b, top)});
+    const u64 top = u64{1} << (width_of(integer) - 1);
+    const Term size{&graph_, (*this)(a)}, sign{&graph_, (*this)(b)};
+    return ((size & (top - 1)) | (sign & top)).id;
   }
   if (node.op == Op::lookup) {
     const Table& table = *graph_.tables()[node.payload];

@@ -61,8 +61,12 @@ struct OpInfo {
 
 std::span<const OpInfo> op_table();
 constexpr bool is_operator(Op op) { return op > Op::lookup; }
+constexpr bool is_arithmetic(Op op) { return op >= Op::add && op <= Op::divide; }
 const OpInfo& info_of(Op op);
 std::string_view name_of(Op op);
+
+// Whether its result depends on the math library or on the hardware.
+inline bool is_inexact(Op op) { return is_operator(op) && info_of(op).math != Math::exact; }
 
 // The operator that an approximation approximates, and that stands in for it on a CPU. Any other
 // operator gives itself.

@@ -32,6 +32,12 @@ void Program::set_roots(std::span<const NodeId> ids) {
   for_each_root(*this, [&](NodeId& root) { root = *next++; });
 }
 
+NodeId Program::any_fault() {
+  NodeId any = graph.constant(false);
+  for (const Fault& fault : faults) any = graph.apply(Op::logical_or, {any, fault.condition});
+  return any;
+}
+
 Program with_leaves(Program program, const ReplaceLeaf& replace) {
   if (program.open)
     program.open = std::make_shared<const Program>(with_leaves(*program.open, replace));
@@ -40,6 +46,10 @@ Program with_leaves(Program program, const ReplaceLeaf& replace) {
     return leaf.op == Op::result ? std::nullopt : replace(program.graph, leaf);
   }));
   return program;
+}
+
+Program pruned(Program program) {
+  return with_leaves(std::move(program), [](Graph&, const Node&) { return std::nullopt; });
 }
 
 Program rewritten(const Program& program, const Rewrite& rewrite) {
@@ -57,10 +67,8 @@ Program rewritten(const Program& program, const Rewrite& rewrite) {
 }
 
 bool reads_place(const Program& program) {
-  if (program.walks() && program.compiled->passes) {
-    const Passes& passes = *program.compiled->passes;
-    return reads_place(passes.first) || (passes.any && reads_place(*passes.any));
-  }
+  if (const Passes* const passes = program.passes())
+    return reads_place(passes->first) || (passes->any && reads_place(*passes->any));
   return std::ranges::any_of(program.graph.nodes(), [](const Node& node) {
     return node.op == Op::index || node.op == Op::thread;
   });

@@ -36,6 +36,7 @@ struct CompileFlags {
 enum class Layout : u8 {};
 
 struct Compiled;
+struct Passes;
 
 struct Program {
   Graph graph;
@@ -66,10 +67,20 @@ struct Program {
 
   // Whether its leaves are the results of a walk, and not draws.
   bool walks() const;
+  const Passes* passes() const;  // null unless it walks, and a proof was asked for
 
   // The nodes of its results and faults, in a fixed order.
   std::vector<NodeId> roots() const;
   void set_roots(std::span<const NodeId> ids);
+
+  // The result that a slot stands for.
+  std::optional<NodeId>& result(Slot slot) {
+    return slot == Slot::where ? where : slot == Slot::key ? key : value;
+  }
+
+  // These may add nodes: `where` or else true, and whether any fault happens.
+  NodeId condition() { return where.value_or(graph.constant(true)); }
+  NodeId any_fault();
 };
 
 // What a proof can know of code that does not unroll into one program.
@@ -83,9 +94,8 @@ struct Passes {
   // A sample may start with a normal that another left, or on words that another has looked at.
   bool depends_on_earlier = false;
 
-  bool in_order = false;  // no two samples share a word
-  bool repeats_one_attempt =
-      false;  // there is one such loop, and every pass of it is like the first
+  bool in_order = false;             // no two samples share a word
+  bool repeats_one_attempt = false;  // there is one such loop, and its passes are all alike
 };
 
 struct Compiled {
@@ -102,13 +112,13 @@ struct Compiled {
 };
 
 inline bool Program::walks() const { return compiled && compiled->walk; }
+inline const Passes* Program::passes() const { return walks() ? compiled->passes.get() : nullptr; }
 
 // A function that was compiled elsewhere. Op::draw k of its body is its k-th argument.
 struct Callable {
   struct Parameter {
     Type type;
-    bool is_certain;  // if not, the type is a guess, and no argument is converted between real and
-                      // integer
+    bool is_certain;  // if not, no argument is converted between real and integer
   };
 
   std::vector<Parameter> parameters;
@@ -121,7 +131,10 @@ struct Callable {
 using ReplaceLeaf = std::function<std::optional<NodeId>(Graph& graph, const Node& leaf)>;
 Program with_leaves(Program program, const ReplaceLeaf& replace);
 
-// The same program, less what it no longer needs, with each node as `rewrite` builds it in a new
+// The same program without the nodes that it no longer needs.
+Program pruned(Program program);
+
+// The same program, pruned, with each node as `rewrite` builds it in a new
 // graph, or else as it was. `ids` are the new nodes for all earlier ones.
 using Rewrite =
     std::function<std::optional<NodeId>(Graph& graph, NodeId old, std::span<const NodeId> ids)>;

@@ -19,6 +19,13 @@ constexpr std::size_t size_of(Type type) {
   return type == Type::i64 || type == Type::u64 || type == Type::f64 ? 8 : 4;
 }
 
+constexpr u32 width_of(Type type) { return 8 * static_cast<u32>(size_of(type)); }
+
+constexpr Type integer_type(u32 width, bool is_signed) {
+  if (width > 32) return is_signed ? Type::i64 : Type::u64;
+  return is_signed ? Type::i32 : Type::u32;
+}
+
 // Calls `visit(T{})` for the C++ type T that holds `type`. A boolean is a u32 of 0 or 1.
 template <class Visitor>
 constexpr decltype(auto) with_type(Type type, const Visitor& visit) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <regex>
 
+#include "graph/ptx_arithmetic.hpp"
 #include "input/numerals.hpp"
 #include "support/ascii.hpp"
 
@@ -21,19 +22,11 @@ u64 unsigned_from(std::string_view bytes, bool big_endian) {
   return bits;
 }
 
-double from_half(u64 bits) {
-  const int exponent = static_cast<int>(bits >> 10 & 31), fraction = static_cast<int>(bits & 1023);
-  double size =
-      exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25);
-  if (exponent == 31) size = fraction == 0 ? INFINITY : NAN;
-  return bits >> 15 != 0 ? -size : size;
-}
-
 std::string element_text(u64 bits, char kind, std::size_t size) {
   const std::size_t unused = 64 - 8 * size;
   if (kind == 'i') return fmt::to_string(static_cast<i64>(bits << unused) >> unused);
   if (kind != 'f') return fmt::to_string(bits);
-  const double value = size == 2   ? from_half(bits)
+  const double value = size == 2   ? ops::half_from_bits(low_half(bits))
                        : size == 4 ? std::bit_cast<float>(static_cast<u32>(bits))
                                    : std::bit_cast<double>(bits);
   // The shortest spelling reads back as the same double, but not always as the same integer, or as

@@ -174,8 +174,7 @@ std::vector<std::string> builtin_names(bool callable) {
   }
   add(draws);
   for (const OpInfo& info : op_table()) {
-    if (info.op < Op::min || info.spelling.empty())
-      continue;  // an operator, or not in the language
+    if (info.op < Op::min || info.spelling.empty()) continue;  // no function of the language
     all.emplace_back(info.spelling);
     if (has_float_form(info)) all.push_back(std::string(info.spelling) + 'f');
   }

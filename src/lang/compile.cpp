@@ -3,7 +3,6 @@
 #include "graph/fusing.hpp"
 #include "lang/parser.hpp"
 #include "support/error.hpp"
-#include "support/text.hpp"
 
 namespace rngcount {
 namespace {
@@ -12,30 +11,32 @@ namespace {
 Program parse_parts(const Source& source, Scope& scope) {
   Tree& tree = scope.tree;
   TermId reached = tree.constant(true);
-  const auto part = [&](std::string_view option, const std::string& text) {
-    check_length({option, text});
-    return parse({option, text}, scope, reached);
-  };
-
   Program program;
-  if (source.where)
-    program.where = reached = tree.cast(part("--where", *source.where), Type::boolean);
-  if (source.key) {
-    const TermId key = part("--key", *source.key);
-    if (is_real(tree.type(key))) {
+  for (const auto& [slot, passage] : passages_of(source)) {
+    check_length(passage);
+    TermId term = parse(passage, scope, reached);
+    if (slot == Slot::where) term = reached = tree.cast(term, Type::boolean);
+    if (slot == Slot::key && is_real(tree.type(term))) {
       throw UsageError(
           "--key: this is a {}, and a key must be an integer; cast it, as in (int)(u * 10)",
-          name(tree.type(key)));
+          name(tree.type(term)));
     }
-    program.key = tree.cast(key, Type::i64);
+    program.result(slot) = slot == Slot::key ? tree.cast(term, Type::i64) : term;
   }
-  if (source.value)
-    program.value = part(source.integrand ? "the integrand" : "--value", *source.value);
   program.faults = std::move(scope.faults);
   return program;
 }
 
 }  // namespace
+
+std::vector<std::pair<Slot, Passage>> passages_of(const Source& source) {
+  std::vector<std::pair<Slot, Passage>> all;
+  if (source.where) all.push_back({Slot::where, {"--where", *source.where}});
+  if (source.key) all.push_back({Slot::key, {"--key", *source.key}});
+  if (source.value)
+    all.push_back({Slot::value, {source.integrand ? "the integrand" : "--value", *source.value}});
+  return all;
+}
 
 Program read_program(const Source& source) {
   Scope scope(source);

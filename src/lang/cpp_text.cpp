@@ -2,7 +2,6 @@
 
 #include "lang/slips.hpp"
 #include "support/ascii.hpp"
-#include "support/text.hpp"
 
 namespace rngcount {
 namespace {
@@ -23,19 +22,10 @@ const Token& before(std::span<const Token> tokens, std::size_t k) {
 // It is spelled with names, `::`, blanks and angle brackets, and is no constant of the language.
 bool is_type(const std::string& literal) {
   const auto is_allowed = [](char c) {
-    return is_letter(c) || is_digit(c) ||
-           std::string_view("_: <>").find(c) != std::string_view::npos;
+    return is_name_character(c) || c == ':' || c == ' ' || c == '<' || c == '>';
   };
   return !literal.empty() && !is_digit(literal[0]) && !find_constant(literal) &&
          std::ranges::all_of(literal, is_allowed);
-}
-
-std::vector<Passage> passages_of(const Source& source) {
-  std::vector<Passage> all;
-  if (source.where) all.push_back({"--where", *source.where});
-  if (source.key) all.push_back({"--key", *source.key});
-  if (source.value) all.push_back({source.integrand ? "the integrand" : "--value", *source.value});
-  return all;
 }
 
 // Whether a function that the language lacks is CUDA's, and not a mistyping of one that it has.
@@ -155,7 +145,7 @@ CppText::Part part_of(const Passage& passage, CppText& whole, std::set<std::stri
 
 std::optional<std::string> what_needs_nvcc(const Source& source) {
   std::set<std::string_view> declared;
-  for (const Passage& passage : passages_of(source)) {
+  for (const auto& [slot, passage] : passages_of(source)) {
     if (const auto token = first_cpp_token(tokenize(passage, Dialect::cpp), declared))
       return fmt::format("'{}' in {}", *token, passage.option);
   }
@@ -180,12 +170,10 @@ CppText read_cpp(const Source& source) {
   }
   for (const auto& table : source.tables) seen.insert(table->name);
   const Scope scope(with_values);
-  for (const Passage& passage : passages_of(source)) {
+  for (const auto& [slot, passage] : passages_of(source)) {
     check_length(passage);
     refuse_slips(passage, scope);
-    (passage.option == "--where" ? text.where
-     : passage.option == "--key" ? text.key
-                                 : text.value) = part_of(passage, text, seen);
+    text.parts[slot] = part_of(passage, text, seen);
   }
   return text;
 }

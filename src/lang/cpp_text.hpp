@@ -18,7 +18,7 @@ struct CppText {
     bool may_draw = false;  // it mentions `state`
   };
 
-  std::optional<Part> where, key, value;
+  std::map<Slot, Part> parts;
   std::set<std::string> short_draws;  // those of u, w, d and z that it seems to read
   std::map<std::string, std::optional<Value>> defines;  // a type has no value
   std::set<std::string> names;                          // all that it mentions

@@ -17,10 +17,8 @@ constexpr std::string_view short_symbols = "+-*/%&|^~!<>=?:;,.()[]{}";
 constexpr std::pair<std::string_view, std::string_view> spelled_symbols[] = {
     {"and", "&&"}, {"or", "||"}, {"not", "!"}, {"xor", "^"}};
 
-bool is_word(char c) { return is_digit(c) || is_letter(c) || c == '_'; }
-
 std::size_t word_length(std::string_view text) {
-  return std::ranges::find_if_not(text, is_word) - text.begin();
+  return std::ranges::find_if_not(text, is_name_character) - text.begin();
 }
 
 // As in C, a number runs on through letters, so that a bad suffix is part of it.
@@ -30,7 +28,7 @@ std::size_t number_length(std::string_view text) {
   for (; length < text.size(); ++length) {
     const char c = text[length];
     const bool is_sign = (c == '+' || c == '-') && lower_case(text[length - 1]) == exponent;
-    if (!is_word(c) && c != '.' && c != '\'' && !is_sign) break;
+    if (!is_name_character(c) && c != '.' && c != '\'' && !is_sign) break;
   }
   return length;
 }
@@ -77,7 +75,7 @@ Token token_at(const Passage& passage, std::string_view rest, Dialect dialect) {
   if (is_digit(rest[0]) || (rest[0] == '.' && rest.size() > 1 && is_digit(rest[1]))) {
     return take(Token::Kind::number, number_length(rest));
   }
-  if (is_word(rest[0]) || rest.starts_with("::")) {
+  if (is_name_character(rest[0]) || rest.starts_with("::")) {
     const Token token = name_at(rest);
     if (token.kind == Token::Kind::name && !is_identifier(token.text)) {
       if (dialect == Dialect::cpp) return take(Token::Kind::symbol, token.place.size());

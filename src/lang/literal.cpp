@@ -5,6 +5,7 @@
 #include <string>
 
 #include "lang/lexer.hpp"
+#include "support/ascii.hpp"
 
 namespace rngcount {
 namespace {
@@ -75,7 +76,7 @@ Value integer_value(const Literal& literal) {
 Value literal_value(const Passage& passage, const Token& token) {
   std::string text;
   for (const char c : token.text) {
-    if (c != '\'') text += c >= 'A' && c <= 'Z' ? static_cast<char>(c | 32) : c;
+    if (c != '\'') text += lower_case(c);
   }
   const int base = text.starts_with("0x") ? 16 : text.starts_with("0b") ? 2 : 10;
   Literal literal{passage, token.place, std::string_view(text).substr(base == 10 ? 0 : 2), base};

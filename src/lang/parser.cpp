@@ -3,6 +3,7 @@
 #include "graph/ops.hpp"
 #include "lang/slips.hpp"
 #include "lang/typing.hpp"
+#include "support/text.hpp"
 
 namespace rngcount {
 namespace {
@@ -232,10 +233,8 @@ class Parser : private Cursor {
     const Callable* const callable = scope_.callable(name.text);
     if (callable == nullptr && (!function || scope_.is_declared(name.text)))
       scope_.unknown(passage, name, true);
-    const auto cast_type = find_type({peek(peek(-3).text == ")"   ? -4
-                                           : peek(-4).text == ">" ? -5
-                                                                  : -4)
-                                          .text});
+    // An integer cast may stand before the name, as `(int)`, `int(` or `static_cast<int>(`.
+    const auto cast_type = find_type({peek(peek(-4).text == ">" ? -5 : -4).text});
     const bool is_cast =
         (peek(-3).text == ")" || peek(-3).text == "(") && cast_type && !is_real(cast_type->type);
     std::vector<TermId> arguments;
@@ -248,8 +247,8 @@ class Parser : private Cursor {
                               : function->op == Op::cast ? 1
                                                          : info_of(function->op).arity;
     if (arguments.size() != arity) {
-      fail(name, fmt::format("'{}' takes {} argument{}, not {}", name.text, arity,
-                             arity == 1 ? "" : "s", arguments.size()));
+      fail(name, fmt::format("'{}' takes {}, not {}", name.text, quantity(arity, "argument"),
+                             arguments.size()));
     }
     if (callable != nullptr)
       return scope_.call_of(passage, name, arguments, context.reached, is_cast);

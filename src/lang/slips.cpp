@@ -1,7 +1,5 @@
 #include "lang/slips.hpp"
 
-#include <charconv>
-
 #include "support/ascii.hpp"
 #include "support/error.hpp"
 
@@ -10,11 +8,7 @@ namespace {
 
 // The value of a decimal integer literal. Hexadecimal is how to say that bits are meant.
 std::optional<u64> decimal(const Token& token) {
-  const std::string_view digits = token.text.substr(0, token.text.find_first_of("uUlL"));
-  u64 value = 0;
-  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
-  if (error != std::errc{} || end != digits.data() + digits.size()) return std::nullopt;
-  return value;
+  return parsed<u64>(token.text.substr(0, token.text.find_first_of("uUlL")));
 }
 
 bool compares(const Token& token) {

@@ -9,8 +9,6 @@
 namespace rngcount {
 namespace {
 
-bool is_arithmetic(Op op) { return op >= Op::add && op <= Op::divide; }
-
 // The node, if it shows the bits or the sign of a NaN that may have been only moved, rewritten to
 // keep them.
 std::optional<NodeId> keeping_bits(const Node& node, std::span<const NodeId> ids, Graph& graph,

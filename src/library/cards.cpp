@@ -1,5 +1,4 @@
-#include "library/cards.hpp"
-
+// The GPUs that --card names, for a library whose grid fills the card.
 #include "library/library.hpp"
 
 namespace rngcount {

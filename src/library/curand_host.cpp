@@ -80,7 +80,6 @@ Library curand_host_library() {
   library.complete = complete;
   library.streams = streams_of;
   library.lattice = lattice_of;
-  library.call = [](const Sampling& s) { return std::string(function_of(s)); };
   library.order = [](const Sampling& s) {
     return fmt::format(", as {} orders it", function_of(s));
   };

@@ -1,5 +1,7 @@
 #include "library/draws.hpp"
 
+#include "graph/term.hpp"
+
 namespace rngcount {
 namespace {
 
@@ -35,9 +37,8 @@ Draw uniform_double(Generator generator) {
   draw.words = 2;
   draw.domain = {0, (u64{1} << 53) - 1};
   draw.join = [](Graph& graph, NodeId first, NodeId second) {
-    const NodeId high =
-        graph.apply(Op::shift_left, {graph.cast(second, Type::u64), graph.constant(u64{21})});
-    return graph.apply(Op::bit_xor, {graph.cast(first, Type::u64), high});
+    const Term high{&graph, with_constant(graph, Op::shift_left, second, u64{21})};
+    return (Term{&graph, first}.to(Type::u64) ^ high).id;
   };
   draw.split = [](u64 bits) { return std::array{low_half(bits) & 0x1FFFFF, low_half(bits >> 21)}; };
   return draw;
@@ -57,10 +58,8 @@ NodeId normal_of(Graph& graph, Generator generator, std::span<const NodeId> raws
 }
 
 NodeId one_to_zero(Graph& graph, NodeId uniform) {
-  const auto number = [&](int value) {
-    return graph.cast(graph.constant(value), graph.type(uniform));
-  };
-  return graph.select(graph.apply(Op::equal, {uniform, number(1)}), number(0), uniform);
+  const Term value{&graph, uniform};
+  return select(equal(value, 1), value.like(0), value).id;
 }
 
 Draw raw_word(DrawKind kind, Generator generator) {
@@ -68,9 +67,7 @@ Draw raw_word(DrawKind kind, Generator generator) {
     if (type == Type::boolean) return graph.constant(result != 0);
     return type == Type::u32 ? inputs[0] : uniform_of(graph, generator, inputs[0]);
   };
-  Draw draw{1, kind == DrawKind::raw_of_pair ? 2U : 1U, raw_words(generator), nullptr, build};
-  draw.from_curand = [](Graph&, NodeId result) { return result; };
-  return draw;
+  return {1, kind == DrawKind::raw_of_pair ? 2U : 1U, raw_words(generator), nullptr, build};
 }
 
 Draw word_or_normal(DrawKind kind, Generator generator) {
@@ -87,9 +84,9 @@ Draw word_or_normal(DrawKind kind, Generator generator) {
 }  // namespace
 
 Draw curand_draw(DrawKind kind, Generator generator) {
-  if (kind >= DrawKind::raw) return raw_word(kind, generator);
-  Draw draw = kind == DrawKind::uniform_double ? uniform_double(generator)
-                                               : word_or_normal(kind, generator);
+  Draw draw = kind >= DrawKind::raw              ? raw_word(kind, generator)
+              : kind == DrawKind::uniform_double ? uniform_double(generator)
+                                                 : word_or_normal(kind, generator);
   draw.from_curand = [](Graph&, NodeId result) { return result; };
   return draw;
 }
@@ -144,7 +141,7 @@ Draw below_one(Draw uniform) {
 
 std::optional<Value> value_of(const Draw& draw, Type type, u64 input) {
   Graph graph;
-  const NodeId raw = graph.constant({draw.join != nullptr ? Type::u64 : Type::u32, input});
+  const NodeId raw = graph.constant({draw.input_type(), input});
   return graph.constant_value(draw.build(graph, std::array{raw}, type, 0));
 }
 
@@ -156,9 +153,8 @@ NodeId uniform_of(Graph& graph, Generator generator, NodeId raw) {
 
 float uniform_of(Generator generator, u64 raw) {
   Graph graph;
-  return graph.constant_value(uniform_of(graph, generator, graph.constant(low_half(raw))))
-      .value()
-      .as<float>();
+  const NodeId uniform = uniform_of(graph, generator, graph.constant(low_half(raw)));
+  return graph.constant_value(uniform).value().as<float>();
 }
 
 }  // namespace rngcount

@@ -34,6 +34,7 @@ struct Draw {
   double lumped = 0x1p-32;
 
   u32 input_words() const { return join != nullptr ? 2 : 1; }
+  Type input_type() const { return join != nullptr ? Type::u64 : Type::u32; }
 };
 
 Draw curand_draw(DrawKind kind, Generator generator);

@@ -1,7 +1,6 @@
 #include "library/library.hpp"
 
-#include <algorithm>
-
+#include "library/programs.hpp"
 #include "support/error.hpp"
 #include "support/listed.hpp"
 
@@ -38,10 +37,10 @@ Draw draw_of(Layout layout, DrawKind kind, Generator generator) {
   return std::move(*draw);
 }
 
-std::string layouts_with(bool Library::*property) {
+std::string layouts_with(const std::function<bool(const Library&)>& property) {
   std::vector<std::string_view> found;
   for (const Library& library : libraries()) {
-    if (library.*property) found.push_back(library.name);
+    if (property(library)) found.push_back(library.name);
   }
   return listed(found, "or");
 }
@@ -52,10 +51,7 @@ std::string_view function_of(const Sampling& sampling) {
 
 std::string replay_line(const Sampling& sampling, const Program& program, u64 call, u64 element) {
   const Library& library = library_of(sampling.layout);
-  const auto reads = [&](Type type) {
-    return std::ranges::count(program.graph.nodes(), Node{Op::draw, type}) != 0;
-  };
-  const bool as_word = library.replay_word != nullptr && reads(Type::u32) && !reads(Type::f32);
+  const bool as_word = library.replay_word != nullptr && reads_first_as_word(program);
   return (as_word ? library.replay_word : library.replay)(sampling, call, element);
 }
 

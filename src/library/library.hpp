@@ -9,6 +9,9 @@ namespace rngcount {
 
 std::string curand_init_line(u64 seed, u64 subsequence, u64 offset);
 
+// The function that makes these samples, or "".
+std::string_view function_of(const Sampling& sampling);
+
 // The streams of the plain kernel.
 Streams kernel_streams(const Sampling& sampling);
 
@@ -59,7 +62,9 @@ struct Library {
   };
 
   // The call that makes the samples, and what follows "philox, seed 0" in their description.
-  std::string (*call)(const Sampling&) = [](const Sampling&) { return std::string(); };
+  std::string (*call)(const Sampling&) = [](const Sampling& s) {
+    return std::string(function_of(s));
+  };
   std::string (*order)(const Sampling&) = [](const Sampling& s) {
     return ", grid " + s.grid.text();
   };
@@ -82,14 +87,11 @@ const Library& library_of(Layout layout);
 // Throws a UsageError if the library lacks that kind of draw.
 Draw draw_of(Layout layout, DrawKind kind, Generator generator);
 
-// The function that makes these samples, or "".
-std::string_view function_of(const Sampling& sampling);
-
 // The library's replay line for an element, as this program reads it.
 std::string replay_line(const Sampling& sampling, const Program& program, u64 call, u64 element);
 
 // The layouts of the libraries that have a property, as in "cupy or torch".
-std::string layouts_with(bool Library::*property);
+std::string layouts_with(const std::function<bool(const Library&)>& property);
 
 // For a generator that cuRAND lacks, the first layout that has it.
 std::optional<Layout> only_layout_of(Generator generator);
@@ -122,5 +124,12 @@ SamplesBySeed samples_by_seed(const Sampling& from, u64 index, u64 step_words, u
 inline Grid full_grid(u64 multiprocessors, u64 threads_on_each) {
   return {multiprocessors * (threads_on_each / 256), 256};
 }
+
+// A position in the list of GPUs that --card names. The first stands in where `--layout all` finds
+// no GPU.
+enum class Card : u8 {};
+std::vector<std::string_view> names_of(Card);
+
+Grid full_grid(Card card);
 
 }  // namespace rngcount

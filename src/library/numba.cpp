@@ -60,7 +60,6 @@ Library numba_library() {
   library.word_source = [](const Sampling& s, bool scanned) {
     return scanned ? generator_of<XoroshiroHigh> : s.generator;
   };
-  library.call = [](const Sampling& s) { return std::string(function_of(s)); };
   library.order = [](const Sampling& s) {
     return fmt::format(", grid {}, as Numba draws", s.grid.text());
   };

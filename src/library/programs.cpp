@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "graph/fusing.hpp"
-#include "library/draws.hpp"
 #include "support/error.hpp"
 
 namespace rngcount {
@@ -112,6 +111,10 @@ Program fused_with_draws(const Program& open, Generator generator) {
   return result;
 }
 
+bool reads_first_as_word(const Program& program) {
+  return reads_first_draw(program, Type::u32) && !reads_first_draw(program, Type::f32);
+}
+
 Program with_default_value(Program program, const Library& library, Generator generator) {
   if (program.value) return program;
   if (program.draws.empty()) {
@@ -119,7 +122,7 @@ Program with_default_value(Program program, const Library& library, Generator ge
     program.short_draws = 1;
   }
   const bool as_word =
-      reads_first_draw(program, Type::u32) && !reads_first_draw(program, Type::f32) &&
+      reads_first_as_word(program) &&
       (calls_curand(program) || !library.uses_curand || !has_own_uniform(library, generator));
   const Type real = program.draws[0] == DrawKind::uniform_double ? Type::f64 : Type::f32;
   program.value = program.graph.leaf(Op::draw, as_word ? Type::u32 : real);

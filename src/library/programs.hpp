@@ -23,6 +23,9 @@ u64 stored_digest(const Program& program, Generator generator);
 // product.
 Program fused_with_draws(const Program& open, Generator generator);
 
+// Whether it reads its first draw as a word, and not as a uniform too.
+bool reads_first_as_word(const Program& program);
+
 // Gives a program a `value`, unless it has one: its first draw, as a real number unless it is read
 // only as a word.
 Program with_default_value(Program program, const Library& library, Generator generator);

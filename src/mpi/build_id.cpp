@@ -1,11 +1,11 @@
-#include "mpi/build_id.hpp"
-
+// What tells one build of the program from another.
 #include <fmt/ranges.h>
 #include <link.h>
 
 #include <cstring>
 #include <span>
 
+#include "mpi/roles.hpp"
 #include "support/error.hpp"
 #include "support/portable.hpp"
 

@@ -1,6 +1,5 @@
 #include "mpi/roles.hpp"
 
-#include "mpi/build_id.hpp"
 #include "mpi/whole_rank.hpp"
 #include "support/error.hpp"
 

@@ -15,4 +15,8 @@ std::unique_ptr<Machine> make_cluster(const RunOptions& options, const RankShare
 // no argument or file, and prints no result.
 void serve(const RankShare& share, const OpenShare& open_share);
 
+// The version and the linker's hash of the executable: "0.1.0 (build 3f2a...)". Stripping, copying
+// or installing the executable keeps it.
+std::string build_id();
+
 }  // namespace rngcount::mpi

@@ -3,7 +3,6 @@
 #include <map>
 #include <thread>
 
-#include "mpi/build_id.hpp"
 #include "mpi/mailbox.hpp"
 #include "mpi/whole_rank.hpp"
 #include "run/interrupt.hpp"

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <future>
+#include <sstream>
 
 #include "library/lower.hpp"
 #include "ptx/source.hpp"
@@ -21,9 +22,7 @@ constexpr std::size_t most_quick_nodes = 2500;
 namespace fs = std::filesystem;
 
 // Files are named from the working folder, as the user named them. The toolkit's and the system's
-// get a mark.
-constexpr std::string_view not_the_users = "<";
-
+// are put in angle brackets.
 void name_files(ptx::Module& module, const std::string& wrapper) {
   const std::string here = fs::current_path() / "";
   for (auto& [number, file] : module.files) {
@@ -34,7 +33,7 @@ void name_files(ptx::Module& module, const std::string& wrapper) {
                            fs::exists(path.parent_path() / "cuda_runtime.h");
     const bool is_ours =
         path.filename().string().starts_with("the ") && path.filename() != "the integrand";
-    file = is_system || is_ours ? fmt::format("{}{}>", not_the_users, path.filename().string())
+    file = is_system || is_ours ? fmt::format("<{}>", path.filename().string())
            : !fs::exists(path) && !path.has_extension() ? path.filename().string()
            : path.string().starts_with(here)            ? path.string().substr(here.size())
                                                         : path.string();
@@ -135,23 +134,19 @@ void FrontEnd::refuse(const std::string& messages) {
                            fmt::join(suitable, " or --gen "));
   }
   std::string shown;
-  for (std::size_t at = 0, end = 0; at < messages.size(); at = end + 1) {
-    end = std::min(messages.find('\n', at), messages.size());
-    shown += '\n' + printable(std::string_view(messages).substr(at, end - at), " ");
-  }
+  std::istringstream lines(messages);
+  for (std::string line; std::getline(lines, line);) shown += '\n' + printable(line, " ");
   throw UsageError("{}nvcc could not compile the question. It said:{}", remedy, shown);
 }
 
 ptx::Routine FrontEnd::routine_of(const Kernels& kernels, std::size_t k, bool is_open) const {
   const Question& question = questions_[k];
-  ptx::Bindings bindings{is_open                     ? ptx::Fusing::open_in_source
-                         : allows_fusing(arguments_) ? ptx::Fusing::as_assembled
-                                                     : ptx::Fusing::none,
-                         {},
-                         question.source.tables,
-                         question.grid.blocks,
-                         question.grid.threads,
-                         {std::string(not_the_users)}};
+  using enum ptx::Fusing;
+  const ptx::Fusing fusing = is_open                     ? open_in_source
+                             : allows_fusing(arguments_) ? as_assembled
+                                                         : none;
+  ptx::Bindings bindings{
+      fusing, {}, question.source.tables, question.grid.blocks, question.grid.threads};
   for (const auto& parameter : parameters_of(question, texts_[k], kernels.hides_constants))
     bindings.parameters.push_back(parameter.second);
   const auto kernel =

@@ -1,8 +1,8 @@
 #include "nvcc/programs.hpp"
 
-#include "graph/ops.hpp"
 #include "library/draws.hpp"
 #include "ptx/executor.hpp"
+#include "ptx/frame.hpp"
 
 namespace rngcount::nvcc {
 namespace {
@@ -105,8 +105,7 @@ struct CutRun {
   bool caches_normals = false;
   bool takes_fixed_words = false;
   bool has_free_words = false;
-  bool repeats_one_attempt =
-      false;  // every sample reaches one loop, which ends by its own draws alone
+  bool repeats_one_attempt = false;  // every sample reaches one loop, which only its draws end
 };
 
 // Cuts more loops until the rest unroll.
@@ -156,9 +155,8 @@ std::optional<Program> unrolled_program(const Routines& routines) {
 }
 
 Program walked_program(const ptx::Routine& routine, Compiled compiled) {
-  const bool approximates = std::ranges::any_of(routine.graph.nodes(), [](const Node& node) {
-    return is_operator(node.op) && info_of(node.op).math != Math::exact;
-  });
+  const bool approximates = std::ranges::any_of(
+      routine.graph.nodes(), [](const Node& node) { return is_inexact(node.op); });
   Program program;
   Graph& graph = program.graph;
   const auto result = [&](Slot slot) {
@@ -166,15 +164,8 @@ Program walked_program(const ptx::Routine& routine, Compiled compiled) {
     return graph.leaf(Op::result, routine.registers[number],
                       number + (approximates ? approximate_result : 0));
   };
-  for (const auto& [slot, type] : routine.results) {
-    const NodeId bits = result(slot);
-    (slot == Slot::where ? program.where
-     : slot == Slot::key ? program.key
-                         : program.value) =
-        type == Type::f32   ? graph.apply(Op::uint_as_float, {graph.cast(bits, Type::u32)})
-        : type == Type::f64 ? graph.apply(Op::long_as_double, {graph.cast(bits, Type::i64)})
-                            : graph.cast(bits, type);
-  }
+  for (const auto& [slot, type] : routine.results)
+    program.result(slot) = ptx::value_in({&graph, result(slot)}, type).id;
   // The last fault stands for any, so that one comparison tells whether there is one.
   for (u32 k = 0; k < routine.faults.size(); ++k) {
     const bool is_last = k + 1 == routine.faults.size();

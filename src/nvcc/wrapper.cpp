@@ -1,11 +1,8 @@
 #include "nvcc/wrapper.hpp"
 
-#include <fmt/ranges.h>
-
 #include <boost/tokenizer.hpp>
 #include <filesystem>
 
-#include "graph/ops.hpp"
 #include "graph/walk.hpp"
 #include "support/ascii.hpp"
 #include "support/printable.hpp"
@@ -31,6 +28,12 @@ std::string literal_of(Value value) {
 }
 
 bool reads(const CppText& text, const char* name) { return text.short_draws.contains(name); }
+
+// Whether this part or a later one mentions the state.
+bool may_draw(const CppText& text, Slot first = Slot::where) {
+  return std::ranges::any_of(
+      text.parts, [&](const auto& part) { return part.first >= first && part.second.may_draw; });
+}
 
 std::string constants(const Question& question, const CppText& text, bool hides_constants) {
   std::string code;
@@ -97,18 +100,17 @@ std::string parts_code(const CppText& text) {
     return fmt::format("rngcount_thread.give<{}>(rngcount_marks::{}", static_cast<int>(slot), as);
   };
   std::string code;
-  if (text.where) {
-    code = part_code(*text.where, "const bool rngcount_where = (static_cast<bool>") +
-           give(Slot::where, "as_value(rngcount_where));\n");
+  for (const auto& [slot, part] : text.parts) {
+    if (slot != Slot::where) {
+      code += part_code(part, give(slot, slot == Slot::key ? "as_key" : "as_value"));
+      continue;
+    }
+    code = part_code(part, "const bool rngcount_where = (static_cast<bool>") +
+           give(slot, "as_value(rngcount_where));\n");
     // Every sample makes all the draws, as in the built-in language.
-    const bool draws_later =
-        (text.key && text.key->may_draw) || (text.value && text.value->may_draw);
-    if ((text.key || text.value) && !draws_later) code += "if (rngcount_where) ";
+    if (text.parts.size() > 1 && !may_draw(text, Slot::key)) code += "if (rngcount_where) ";
   }
-  if (text.key) code += part_code(*text.key, give(Slot::key, "as_key"));
-  if (text.value) code += part_code(*text.value, give(Slot::value, "as_value"));
-  return code +
-         std::string(text.where.has_value() + text.key.has_value() + text.value.has_value(), '}');
+  return code + std::string(text.parts.size(), '}');
 }
 
 std::string include_line(const std::string& file) {
@@ -174,12 +176,9 @@ bool has_state(const Question& question) {
 
 CppText text_of(const Question& question) {
   CppText text = read_cpp(question.source);
-  const auto draws = [](const std::optional<CppText::Part>& part) {
-    return part && part->may_draw;
-  };
-  if (question.source.integrand && (draws(text.value) || !text.short_draws.empty()))
+  if (question.source.integrand && (may_draw(text) || !text.short_draws.empty()))
     throw UsageError("the integrand makes a random draw; write it in x alone");
-  if (!has_state(question) && (draws(text.where) || draws(text.key) || draws(text.value))) {
+  if (!has_state(question) && may_draw(text)) {
     throw UsageError(
         "--layout {} gives a sample its value and no cuRAND state; write the question in the "
         "short names, such as u",

@@ -4,8 +4,6 @@
 namespace rngcount::ptx {
 namespace {
 
-constexpr ScalarType word{};
-
 // So many ones, from the lowest bit up, in the type of `like`.
 Term ones(Term like, Term count) { return ~(~like.like(0) << count); }
 

@@ -80,12 +80,10 @@ void Builder::check(Term condition, const std::string& what) {
 }
 
 Term Builder::keep(Term value) {
-  const Type type = value.type();
-  const ScalarType real{ScalarType::Kind::real, 8 * static_cast<u32>(size_of(type))};
-  const Register copy =
-      new_register(type == Type::boolean ? type : integer_type(real.width, false));
-  assign(copy, is_real(type) ? bits_of(value, real) : value);
-  return is_real(type) ? real_of(value_of(copy), real) : value_of(copy).to(type);
+  const Term bits = held(value);
+  const Register copy = new_register(bits.type());
+  assign(copy, bits);
+  return value_in(value_of(copy), value.type());
 }
 
 u32 Builder::new_block() {

@@ -58,11 +58,9 @@ class Signature {
       const auto [type, is_certain] = made.parameters.emplace_back(parameter(k));
       const Term argument{&routine_.graph,
                           routine_.graph.leaf(Op::draw, type, made.parameters.size() - 1)};
-      const ScalarType width{ScalarType::Kind::real, 8 * static_cast<u32>(size_of(type))};
-      const Term bits =
-          is_real(type) ? bits_of(argument, width) : argument.to(integer_type(width.width, false));
+      const Term bits = type == Type::boolean ? argument.to(Type::u32) : held(argument);
       arguments.push_back(
-          {.kind = store, .a = zero(), .b = bits.id, .object = k, .bytes = width.width / 8});
+          {.kind = store, .a = zero(), .b = bits.id, .object = k, .bytes = width_of(type) / 8});
     }
     // A block of its own, since the first may be the head of a loop.
     for (Block& block : routine_.blocks) {

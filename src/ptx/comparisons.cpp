@@ -7,12 +7,9 @@
 namespace rngcount::ptx {
 namespace {
 
-constexpr ScalarType truth{ScalarType::Kind::predicate, 1};
-
 Term operand_of(Frame& at, std::size_t k, ScalarType type, u32 lane = 0) {
   const Term value = at.read(k, type, lane);
-  return type == ScalarType{ScalarType::Kind::real, 32} && at.has("ftz") ? apply(Op::flush, value)
-                                                                         : value;
+  return type == single && at.has("ftz") ? apply(Op::flush, value) : value;
 }
 
 // For sm_100 and later, nvcc turns `a - b < 0` into `a < b` if nothing else reads the difference.
@@ -49,16 +46,16 @@ Term compared(Frame& at, ScalarType type, u32 lane) {
                                                              {"leu", Op::greater},
                                                              {"gtu", Op::less_equal},
                                                              {"geu", Op::less}};
-    for (const auto& [word, op] : opposites) {
-      if (at.has(word)) return !apply(op, a, b);
+    for (const auto& [suffix, op] : opposites) {
+      if (at.has(suffix)) return !apply(op, a, b);
     }
   }
   constexpr std::pair<std::string_view, Op> plain[] = {
       {"eq", Op::equal},         {"ne", Op::not_equal},    {"lt", Op::less},    {"lo", Op::less},
       {"le", Op::less_equal},    {"ls", Op::less_equal},   {"gt", Op::greater}, {"hi", Op::greater},
       {"ge", Op::greater_equal}, {"hs", Op::greater_equal}};
-  for (const auto& [word, op] : plain) {
-    if (at.has(word)) return apply(op, a, b);
+  for (const auto& [suffix, op] : plain) {
+    if (at.has(suffix)) return apply(op, a, b);
   }
   at.refuse_unknown();
 }

@@ -4,8 +4,6 @@
 namespace rngcount::ptx {
 namespace {
 
-constexpr ScalarType single{ScalarType::Kind::real, 32};
-
 Term nearest(Term value, ScalarType type) {
   if (type.width > 16) return value.to(type.width == 64 ? Type::f64 : Type::f32);
   return apply(type.kind == ScalarType::Kind::bfloat ? Op::bf16 : Op::half,
@@ -31,9 +29,9 @@ Term clamped(Term value, ScalarType to) {
 Term whole(Frame& at, Term value) {
   constexpr std::pair<std::string_view, Op> ways[] = {
       {"rni", Op::rint}, {"rzi", Op::trunc}, {"rmi", Op::floor}, {"rpi", Op::ceil}};
-  for (const auto& [word, op] : ways) {
+  for (const auto& [suffix, op] : ways) {
     // A conversion to an integer truncates by itself.
-    if (at.has(word)) return op == Op::trunc && !at.type().is_float() ? value : apply(op, value);
+    if (at.has(suffix)) return op == Op::trunc && !at.type().is_float() ? value : apply(op, value);
   }
   return value;
 }
@@ -74,7 +72,7 @@ Term corrected(Term near, Term is_above, Term is_below, ScalarType type, Op dire
 Term rounded(Term exact, ScalarType type, std::optional<Op> direction) {
   const Term near = nearest(exact, type);
   if (!direction || type.width == 64) return near;
-  return corrected(near, exact<near, exact> near, type, *direction);
+  return corrected(near, (exact < near), (exact > near), type, *direction);
 }
 
 bool translate_conversion(Frame& at) {

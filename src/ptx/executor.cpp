@@ -1,7 +1,5 @@
 #include "ptx/executor.hpp"
 
-#include "ptx/term.hpp"
-
 namespace rngcount::ptx {
 namespace {
 
@@ -73,13 +71,10 @@ Program Executor::run_sample() {
   Program program;
   for (const auto& [slot, type] : routine_.results) {
     const NodeId bits = end.values[number_of(slot)];
-    const NodeId result =
+    program.result(slot) =
         type == Type::f32   ? nodes.apply(Op::uint_as_float, nodes.cast(bits, Type::u32))
         : type == Type::f64 ? nodes.apply(Op::long_as_double, nodes.cast(bits, Type::i64))
                             : nodes.cast(bits, type);
-    (slot == Slot::where ? program.where
-     : slot == Slot::key ? program.key
-                         : program.value) = result;
   }
   if (!options_.cut.empty()) program.finished = nodes.apply(Op::logical_not, unfinished_);
   program.faults = std::exchange(faults_, {});

@@ -55,6 +55,16 @@ Term real_of(Term bits, ScalarType type) {
                              : apply(Op::half_as_float, bits);
 }
 
+Term held(Term value) {
+  if (is_real(value.type())) return bits_of(value, {real, width_of(value.type())});
+  return value.type() == Type::boolean ? value
+                                       : value.to(integer_type(width_of(value.type()), false));
+}
+
+Term value_in(Term bits, Type type) {
+  return is_real(type) ? real_of(bits, {real, width_of(type)}) : bits.to(type);
+}
+
 Frame::Frame(Builder& its_builder, const Function& its_function, const Frame* its_caller)
     : builder(its_builder),
       function(its_function),
@@ -107,8 +117,7 @@ Register Frame::register_of(const Operand& variable) {
 
 u64 Frame::address(std::size_t variable, u64 offset) {
   const Variable& declared = function.variables[variable];
-  if (declared.space == "shared")
-    refuse("shared memory", "keep the data in a local array or a --table");
+  if (declared.space == "shared") refuse_shared();
   if (declared.space != "local" && declared.space != "param")
     return builder.address_of(declared, place()) + offset;
   if (declared.size > largest_local)
@@ -139,8 +148,7 @@ Term Frame::named(const Operand& source) {
   const std::string_view name = source.name;
   if (const auto global = builder.module.globals.find(name);
       global != builder.module.globals.end()) {
-    if (global->second.space == "shared")
-      refuse("shared memory", "keep the data in a local array or a --table");
+    if (global->second.space == "shared") refuse_shared();
     return builder.constant(builder.address_of(global->second, place()) + source.offset);
   }
   if (builder.module.functions.contains(name)) return builder.constant(u64{0});
@@ -205,11 +213,10 @@ void Frame::write(const Operand& target, Term value, ScalarType as) {
   const Register into = register_of(target);
   if (is_real(value.type())) {
     value = bits_of(value, as);
-  } else if (const ScalarType held = function.variables[target.number].type; as.kind != predicate) {
+  } else if (const ScalarType own = function.variables[target.number].type; as.kind != predicate) {
     const bool fits =
-        as == held.as_bits() && value.type() == Type::u32 && (is("mov") || is("selp") || is("ld"));
-    if (!fits)
-      value = extended(held.width > as.width ? extended(value, as) : value, held.as_bits());
+        as == own.as_bits() && value.type() == Type::u32 && (is("mov") || is("selp") || is("ld"));
+    if (!fits) value = extended(own.width > as.width ? extended(value, as) : value, own.as_bits());
   }
   builder.assign(into, value, (is("mov") || is("selp")) && type().is_float() && type().width >= 32);
 }
@@ -221,14 +228,9 @@ std::string Frame::place() const {
     return fmt::format("{}:{}", printable(file != module.files.end() ? file->second : "?"),
                        at.line);
   };
-  const auto is_users = [&](const std::string& file) {
-    return std::ranges::none_of(builder.bindings.system_folders, [&](const std::string& folder) {
-      return file.starts_with(folder);
-    });
-  };
   for (const Frame* frame = this; frame != nullptr; frame = frame->caller) {
     for (std::optional at = frame->instruction->place; at; at = module.places[*at].inlined_at) {
-      if (std::string found = text(module.places[*at]); is_users(found)) return found;
+      if (std::string found = text(module.places[*at]); !found.starts_with('<')) return found;
     }
   }
   return text(module.places[instruction->place]);
@@ -236,6 +238,10 @@ std::string Frame::place() const {
 
 void Frame::refuse(std::string_view what, std::string_view remedy) const {
   throw UsageError("{}: one thread's stream cannot model {}; {}", place(), what, remedy);
+}
+
+void Frame::refuse_shared() const {
+  refuse("shared memory", "keep the data in a local array or a --table");
 }
 
 void Frame::refuse_unknown() const {

@@ -3,10 +3,13 @@
 
 #include <algorithm>
 
-#include "ptx/term.hpp"
+#include "graph/term.hpp"
 #include "ptx/translate.hpp"
 
 namespace rngcount::ptx {
+
+constexpr ScalarType word{}, pointer{ScalarType::Kind::bits, 64},
+    single{ScalarType::Kind::real, 32}, truth{ScalarType::Kind::predicate, 1};
 
 // The routine while it is made. Its loads and stores still have an address for `a`, and a position
 // in `places` for `fault`.
@@ -93,6 +96,7 @@ class Frame {
   std::string place() const;
   [[noreturn]] void refuse(std::string_view what, std::string_view remedy) const;
   [[noreturn]] void refuse_unknown() const;
+  [[noreturn]] void refuse_shared() const;
 
   Builder& builder;
   const Function& function;
@@ -119,6 +123,10 @@ Term extended(Term value, ScalarType type);
 // The bits of a real that has been rounded to the type, as a u32 or a u64; and the reverse.
 Term bits_of(Term value, ScalarType type);
 Term real_of(Term bits, ScalarType type);
+
+// The same for a value of any type, as a register holds it.
+Term held(Term value);
+Term value_in(Term bits, Type type);
 
 // Each of these translates the frame's instruction, if it is of its kind.
 bool translate_move(Frame& at);

@@ -16,19 +16,18 @@ u32 number_below(Frame& at, std::size_t operand, std::size_t end) {
 }
 
 void draw(Frame& at) {
-  constexpr ScalarType position{ScalarType::Kind::bits, 64};
   Builder& builder = at.builder;
   const Statement statement{
       .kind = Statement::Kind::draw,
       .target = builder.new_register(Type::u32),
-      .a = at.read(2, position).id,
+      .a = at.read(2, pointer).id,
       .fault = builder.routine.add_fault(
           at.place() +
           " draws from a state that does not come from `state`; pass &state, or a copy of it"),
       .next = builder.new_register(Type::u64)};
   builder.add(statement);
   at.write(builder.value_of(statement.target), {});
-  at.write(at.operand(1), builder.value_of(statement.next), position);
+  at.write(at.operand(1), builder.value_of(statement.next), pointer);
 }
 
 }  // namespace
@@ -64,11 +63,8 @@ bool translate_mark(Frame& at) {
   } else if (at.has("input")) {
     at.write({&graph, graph.leaf(Op::draw, graph_type(type), number_below(at, 1, slots))}, type);
   } else if (at.has("parameter")) {
-    at.write(
-        builder.constant(
-            builder.bindings.parameters[number_below(at, 1, builder.bindings.parameters.size())]
-                .bits),
-        type);
+    const std::vector<Value>& values = builder.bindings.parameters;
+    at.write(builder.constant(values[number_below(at, 1, values.size())].bits), type);
   } else if (at.has("table")) {
     at.write(builder.constant(builder.tables[number_below(at, 1, builder.tables.size())]), type);
   } else if (at.has("pin") && type.is_float()) {

@@ -108,14 +108,15 @@ class Access {
       reading.target = builder_.new_register(integer_type(8 * statement_.bytes, false));
       builder_.add(reading);
       const Term old = builder_.value_of(reading.target);
-      if (loads)
+      if (!loads) {
+        writing.b = select(is_in(object), Term{old.graph, statement_.b}, old).id;
+        builder_.add(writing);
+      } else if (object == *objects_.begin()) {
+        builder_.assign(statement_.target, old);
+      } else {
         builder_.assign(statement_.target,
-                        object == *objects_.begin()
-                            ? old
-                            : select(is_in(object), old, builder_.value_of(statement_.target)));
-      if (loads) continue;
-      writing.b = select(is_in(object), Term{old.graph, statement_.b}, old).id;
-      builder_.add(writing);
+                        select(is_in(object), old, builder_.value_of(statement_.target)));
+      }
     }
   }
 

@@ -99,7 +99,7 @@ struct Module {
     std::optional<std::size_t> inlined_at;
   };
   std::vector<Place> places;
-  std::map<u64, std::string> files;
+  std::map<u64, std::string> files;  // messages avoid those whose name begins with <
 };
 
 // Throws a UsageError, which names the file and the line, for text that is not PTX.

@@ -4,8 +4,6 @@
 namespace rngcount::ptx {
 namespace {
 
-constexpr ScalarType pointer{ScalarType::Kind::bits, 64};
-
 ScalarType part_of(Frame& at, ScalarType whole, const Operand& list) {
   const std::size_t parts = list.items.size();
   if ((parts != 2 && parts != 4) || whole.width / parts < 8) at.refuse_unknown();
@@ -40,13 +38,13 @@ Term address_in(Frame& at, const Operand& brackets) {
 
 // These say where an object lies and how to cache it, which changes no value.
 void ignore_spaces(Frame& at) {
-  for (const std::string_view word : at.instruction->words) {
-    if (word.starts_with("L1::") || word.starts_with("L2::") || word.starts_with("param::"))
-      at.has(word);
+  for (const std::string_view each : at.instruction->words) {
+    if (each.starts_with("L1::") || each.starts_with("L2::") || each.starts_with("param::"))
+      at.has(each);
   }
-  for (const char* const word : {"global", "local", "const", "param", "nc", "volatile", "weak",
+  for (const char* const each : {"global", "local", "const", "param", "nc", "volatile", "weak",
                                  "ca", "cg", "cs", "cv", "lu", "wb", "wt"})
-    at.has(word);
+    at.has(each);
 }
 
 void access_memory(Frame& at, bool loads) {
@@ -62,7 +60,6 @@ void access_memory(Frame& at, bool loads) {
   Term address = address_in(at, at.operand(loads ? 1 : 0));
   if (items.size() > 1) address = builder.keep(address);
   builder.places.push_back(at.place());
-  const Type held = integer_type(type.width, false);
   for (u32 k = 0; k < items.size(); ++k) {
     const bool holds_real = items[k].kind == Operand::Kind::variable &&
                             at.function.variables[items[k].number].type.is_float();
@@ -72,7 +69,7 @@ void access_memory(Frame& at, bool loads) {
                      .fault = static_cast<u32>(builder.places.size() - 1),
                      .is_real = declared.is_float() || holds_real};
     if (items[k].name == "_") continue;
-    if (loads) access.target = builder.new_register(held);
+    if (loads) access.target = builder.new_register(integer_type(type.width, false));
     if (!loads) access.b = at.read(items[k], type.as_bits()).id;
     builder.add(access);
     if (loads) at.write(items[k], builder.value_of(access.target), type);
@@ -86,9 +83,7 @@ bool translate_move(Frame& at) {
     move(at);
   } else if (at.is("selp")) {
     const ScalarType type = at.type().as_bits();
-    at.write(
-        select(at.read(3, {ScalarType::Kind::predicate, 1}), at.read(1, type), at.read(2, type)),
-        type);
+    at.write(select(at.read(3, truth), at.read(1, type), at.read(2, type)), type);
   } else if (at.is("cvta")) {
     // An object has the same address in every space.
     ignore_spaces(at);

@@ -6,7 +6,7 @@ namespace {
 
 using enum ScalarType::Kind;
 
-constexpr ScalarType word{}, half{real, 16}, half_pair{real, 32, 2};
+constexpr ScalarType half{real, 16}, half_pair{real, 32, 2};
 
 Term lane_of(Frame& at, std::size_t operand, u32 lane, ScalarType type) {
   return extended(at.read(operand, word) >> type.width * lane, type);

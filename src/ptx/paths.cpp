@@ -3,8 +3,6 @@
 #include <bit>
 #include <cstring>
 
-#include "ptx/term.hpp"
-
 namespace rngcount::ptx {
 namespace {
 

@@ -40,8 +40,7 @@ class Memory {
   const Routine& routine_;
   Simplifier& nodes_;
   std::vector<std::size_t> first_cells_;
-  std::map<std::pair<u32, u32>, std::shared_ptr<const Table>>
-      tables_;  // by object and element size
+  std::map<std::pair<u32, u32>, std::shared_ptr<const Table>> tables_;  // by object and width
 };
 
 }  // namespace rngcount::ptx

@@ -2,6 +2,7 @@
 // the functions that a question does not call.
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include "ptx/scanner.hpp"
 #include "support/ascii.hpp"

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
 
 #include "support/ascii.hpp"
 #include "support/error.hpp"
@@ -13,9 +12,7 @@ namespace {
 
 constexpr int deepest_operand = 16;
 
-bool is_word(char c) {
-  return is_digit(c) || is_letter(c) || c == '_' || c == '$' || c == '%' || c == '.';
-}
+bool is_word(char c) { return is_name_character(c) || c == '$' || c == '%' || c == '.'; }
 
 std::size_t word_length(std::string_view text) {
   const bool is_decimal = is_digit(text[0]) && (text.size() < 2 || !is_letter(text[1]));
@@ -34,14 +31,6 @@ std::size_t string_length(std::string_view text) {
   std::size_t length = 1;
   while (length < text.size() && text[length] != '"') length += text[length] == '\\' ? 2 : 1;
   return std::min(length + 1, text.size());
-}
-
-template <class Number, class... Base>
-std::optional<Number> parsed(std::string_view text, Base... base) {
-  Number number{};
-  const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, number, base...);
-  return error == std::errc{} && stop == end ? std::optional(number) : std::nullopt;
 }
 
 }  // namespace

@@ -16,10 +16,7 @@ bool commutes(Op op) {
 }
 
 Type other_signedness(Type type) {
-  return type == Type::i32   ? Type::u32
-         : type == Type::u32 ? Type::i32
-         : type == Type::i64 ? Type::u64
-                             : Type::i64;
+  return integer_type(width_of(type), type == Type::u32 || type == Type::u64);
 }
 
 Interval interval_of(const Node& node, Type operand_type, std::span<const Interval> operands) {
@@ -101,8 +98,7 @@ NodeId Simplifier::select(NodeId condition, NodeId if_true, NodeId if_false) {
 
 NodeId Simplifier::lookup(const std::shared_ptr<const Table>& table, NodeId index) {
   const auto [hull, is_new] = entries_.try_emplace(table.get());
-  for (std::size_t k = 0; is_new && k < table->entries.size(); ++k)
-    hull->second.include(Value(table->type, table->entries[k]));
+  if (is_new) hull->second = entries_of(*table, {0, table->entries.size() - 1});
   return noted(graph.lookup(table, index));
 }
 
@@ -297,7 +293,7 @@ std::optional<NodeId> Simplifier::of_fields(Op op, NodeId a, NodeId b) {
     if (left.op == Op::bit_or && facts_[left.args[1]].low_zeros >= length)
       return apply(op, cast(left.args[0], type), b);
   }
-  if (op != Op::shift_right || k >= 8 * size_of(type)) return std::nullopt;
+  if (op != Op::shift_right || k >= width_of(type)) return std::nullopt;
   if (left.op == Op::bit_or && is_below(left.args[0], k))
     return apply(op, cast(left.args[1], type), b);
   if (shift_of(left, Op::shift_left) != k || k == 0) return std::nullopt;

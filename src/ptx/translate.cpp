@@ -1,7 +1,8 @@
 // The instructions that branch, call and stop, and those that one thread cannot model.
+#include <fmt/format.h>
+
 #include "ptx/frame.hpp"
 #include "support/ascii.hpp"
-#include "support/error.hpp"
 #include "support/printable.hpp"
 
 namespace rngcount::ptx {
@@ -57,8 +58,7 @@ class Inliner {
         continue;
       }
       const u32 skipped = builder_.new_block();
-      builder_.branch(!at_.read(*body[k].guard, {ScalarType::Kind::predicate, 1}), skipped,
-                      builder_.new_block());
+      builder_.branch(!at_.read(*body[k].guard, truth), skipped, builder_.new_block());
       translate_instruction();
       builder_.jump(skipped, skipped);
     }

@@ -22,9 +22,6 @@ struct Bindings {
   std::vector<Value> parameters;
   std::vector<std::shared_ptr<const Table>> tables;
   u64 blocks = 1, threads = 1;
-
-  // Messages name a line of a file in these folders only if there is no other.
-  std::vector<std::string> system_folders;
 };
 
 // Inlines every call. It throws a UsageError, with the source line, for what one thread cannot

@@ -2,7 +2,7 @@
 // When a or b is huge, Boost's function is inaccurate, slow or throws, so an asymptotic form is
 // used wherever that is accurate. A long double holds every u64 exactly.
 
-#include "stats/binomial.hpp"
+#include "stats/stats.hpp"
 
 #include <algorithm>
 #include <boost/math/special_functions/beta.hpp>

@@ -1,8 +1,9 @@
-#include "stats/chi_square.hpp"
-
+// Pearson's test of counts against their expected values.
 #include <boost/math/special_functions/gamma.hpp>
 #include <limits>
 #include <utility>
+
+#include "stats/stats.hpp"
 
 namespace rngcount::stats {
 namespace {

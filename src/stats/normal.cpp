@@ -1,7 +1,8 @@
-#include "stats/normal.hpp"
-
+// The ideal standard normal distribution.
 #include <cmath>
 #include <numbers>
+
+#include "stats/stats.hpp"
 
 namespace rngcount::stats {
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <charconv>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,6 +13,7 @@ namespace rngcount {
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr char lower_case(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c; }
 constexpr bool is_letter(char c) { return lower_case(c) >= 'a' && lower_case(c) <= 'z'; }
+constexpr bool is_name_character(char c) { return is_digit(c) || is_letter(c) || c == '_'; }
 constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
 
 // Whether a byte of UTF-8 is not the first of its character.
@@ -41,6 +44,15 @@ constexpr bool is_grouped(std::string_view text, char mark) {
     if ((text.size() - i) % 4 == 0 ? text[i] != mark : !is_digit(text[i])) return false;
   }
   return true;
+}
+
+// The number that the whole text spells, as `std::from_chars` reads it.
+template <class Number>
+std::optional<Number> parsed(std::string_view text, auto... base) {
+  Number number{};
+  const char* const end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, number, base...);
+  return error == std::errc{} && stop == end ? std::optional(number) : std::nullopt;
 }
 
 // The text, cut off between two characters if it is too long to quote in a message.

@@ -16,7 +16,7 @@ Program keys_alone(Program program) {
   if (program.open) program.open = std::make_shared<const Program>(keys_alone(*program.open));
   program.value.reset();
   program.faults.clear();
-  return with_leaves(std::move(program), [](Graph&, const Node&) { return std::nullopt; });
+  return pruned(std::move(program));
 }
 
 }  // namespace
@@ -74,7 +74,7 @@ void Analysis::complete(const CaseRunner& run_cases, const Limits& limits) {
 void Analysis::bound_draws(const Limits& limits) {
   words.reset();
   const Program asked = program.key ? keys_alone(program) : program;
-  const Passes* const passes = program.walks() ? program.compiled->passes.get() : nullptr;
+  const Passes* const passes = program.passes();
   if (program.walks() && (program.key || passes == nullptr || !passes->in_order)) return;
   // Bounds on keys are redone for each run, whose size decides whether they are tight enough.
   if (limits.effort == 0 || reads_place(asked) ||

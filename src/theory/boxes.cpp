@@ -105,7 +105,7 @@ InputSpace::InputSpace(const Program& program, Generator generator, u32 turn) {
         inputs_.push_back({word, draw.split});
         whole.push_back(draw.domain);
       }
-      nodes.push_back(graph.leaf(Op::variable, draw.join != nullptr ? Type::u64 : Type::u32, word));
+      nodes.push_back(graph.leaf(Op::variable, draw.input_type(), word));
     }
     return draw.build(graph, nodes, leaf.type, result);
   });

@@ -3,7 +3,6 @@
 #include <unordered_set>
 
 #include "graph/interpreter.hpp"
-#include "library/programs.hpp"
 #include "support/error.hpp"
 #include "theory/points.hpp"
 
@@ -15,55 +14,52 @@ constexpr u64 max_bisected_keys = 5000;
 
 // The outcomes as a program of the sample's index, which is the point.
 struct Cases {
-  Program program;
-  NodeId point;
-  std::optional<NodeId> weight;
+  const Outcomes& outcomes;
+  const Points& points;
+  Program program = with_leaves(outcomes.program, [&](Graph& graph, const Node&) {
+    return points.raw({&graph, graph.leaf(Op::index, Type::i64)}).id;
+  });
+  Term point = term(program.graph.leaf(Op::index, Type::i64));
+  std::optional<Term> weight = points.weight(point);
 
-  Cases(const Outcomes& outcomes, const Points& points)
-      : program(with_leaves(outcomes.program,
-                            [&](Graph& graph, const Node&) {
-                              return points.raw(graph, graph.leaf(Op::index, Type::i64));
-                            })),
-        point(program.graph.leaf(Op::index, Type::i64)),
-        weight(points.weight(program.graph, point)) {}
+  Term term(NodeId id) { return {&program.graph, id}; }
+
+  // A node of the outcomes, at some point.
+  Term at(NodeId node, Term where) {
+    return term(program.graph.import(outcomes.program.graph, {&node, 1},
+                                     [&](const Node&) { return points.raw(where).id; })[0]);
+  }
 
   // Asks for the number of raw values at which `condition` holds; `total` reads the k-th such.
-  void count(Outputs& outputs, NodeId condition) {
-    if (!weight) return outputs.counted.push_back(condition);
-    outputs.summed.push_back(program.graph.select(condition, *weight, program.graph.constant(0.0)));
+  void count(Outputs& outputs, Term condition) const {
+    if (!weight) return outputs.counted.push_back(condition.id);
+    outputs.summed.push_back(select(condition, *weight, 0).id);
   }
   u64 total(const Tally& tally, std::size_t k) const {
     if (tally.counts.empty() && tally.sums.empty()) return 0;
     return weight ? static_cast<u64>(tally.sums[k].value()) : tally.counts[k];
   }
-};
 
-Tally attempt(Cases& cases, const Outputs& outputs, const Points& points, const RangeSet& indices,
-              const CaseRunner& run_cases, std::optional<u64> hit_limit = {}) {
-  if (indices.empty()) return {};
-  try {
-    return run_cases(cases.program, outputs, indices, hit_limit);
-  } catch (const FaultError& error) {
-    const u64 raw = points.first_raw(error.index);
-    throw FaultError(fmt::format("for word {:#x}", raw), raw, error.fault);
+  Tally run(const Outputs& outputs, const RangeSet& indices, const CaseRunner& run_cases,
+            std::optional<u64> hit_limit = {}) const {
+    if (indices.empty()) return {};
+    try {
+      return run_cases(program, outputs, indices, hit_limit);
+    } catch (const FaultError& error) {
+      const u64 raw = points.first_raw(error.index);
+      throw FaultError(fmt::format("for word {:#x}", raw), raw, error.fault);
+    }
   }
-}
+};
 
 // The first points at which `where` differs from the point before, with its new value.
 std::vector<Hit> find_changes(const Outcomes& outcomes, const Points& points, const RangeSet& open,
                               u64 limit, const CaseRunner& run_cases) {
-  Cases cases(outcomes, points);
-  Graph& graph = cases.program.graph;
-  const NodeId previous = graph.apply(Op::subtract, {cases.point, graph.constant(i64{1})});
-  const NodeId held = graph.import(outcomes.program.graph, std::array{*outcomes.program.where},
-                                   [&](const Node&) { return points.raw(graph, previous); })[0];
-  const NodeId has_previous = graph.apply(
-      Op::greater, {cases.point, graph.constant(static_cast<i64>(points.first_point()))});
-  const NodeId before = graph.cast(graph.apply(Op::logical_and, {has_previous, held}), Type::u32);
-  const NodeId now = graph.cast(*cases.program.where, Type::u32);
-  Outputs outputs;
-  outputs.listing = {graph.apply(Op::not_equal, {now, before}), now};
-  return attempt(cases, outputs, points, open, run_cases, limit).hits;
+  Cases cases{outcomes, points};
+  const Term held = cases.at(*outcomes.program.where, cases.point - 1);
+  const Term before = cases.point > points.first_point() && held;
+  const Term now = cases.term(*cases.program.where).to(Type::u32);
+  return cases.run({.listing = {{unequal(now, before).id, now.id}}}, open, run_cases, limit).hits;
 }
 
 // The points of `open` at which `where` holds. Before each piece, bounds decided it.
@@ -99,12 +95,6 @@ bool keys_seldom_repeat(const Outcomes& outcomes) {
   return keys.size() > tries - tries / 100;
 }
 
-// The points at which `where` may hold, or a fault strike.
-RangeSet possible_points(const Outcomes& outcomes, const Points& points) {
-  const Partition parts = partition(outcomes);
-  return points.covering(unite(parts.holds, parts.undecided));
-}
-
 }  // namespace
 
 u64 census_cases(const Outcomes& outcomes, const Partition& parts) {
@@ -114,14 +104,10 @@ u64 census_cases(const Outcomes& outcomes, const Partition& parts) {
 std::vector<u64> count_at(const Outcomes& outcomes, std::span<const NodeId> conditions,
                           const Points& points, const RangeSet& indices,
                           const CaseRunner& run_cases) {
-  Cases cases(outcomes, points);
-  Graph& graph = cases.program.graph;
+  Cases cases{outcomes, points};
   Outputs outputs;
-  for (const NodeId condition : graph.import(outcomes.program.graph, conditions, [&](const Node&) {
-         return points.raw(graph, cases.point);
-       }))
-    cases.count(outputs, condition);
-  const Tally tally = attempt(cases, outputs, points, indices, run_cases);
+  for (const NodeId condition : conditions) cases.count(outputs, cases.at(condition, cases.point));
+  const Tally tally = cases.run(outputs, indices, run_cases);
   std::vector<u64> totals;
   for (std::size_t k = 0; k < conditions.size(); ++k) totals.push_back(cases.total(tally, k));
   return totals;
@@ -170,16 +156,14 @@ KeyPartition partition_keys(const Outcomes& outcomes) {
   const Rank span = intervals[*program.key].high - intervals[*program.key].low;
   const auto keys = static_cast<std::size_t>(std::min<Rank>(span, max_bisected_keys));
   KeyPartition parts;
-  const RangeSet undecided = bisect({outcomes.domain}, intervals.cost(),
-                                    {2 * keys + 512, 400 * keys + 100'000}, [&](Range piece) {
-                                      intervals.narrow({piece.first, piece.last});
-                                      const Interval &where = intervals[*program.where],
-                                                     &key = intervals[*program.key];
-                                      const bool has_one_key = where.low != 0 && key.is_point();
-                                      if (has_one_key)
-                                        parts.decided[static_cast<i64>(key.low)].push_back(piece);
-                                      return has_one_key || where.high == 0;
-                                    });
+  const BisectionLimits limits{2 * keys + 512, 400 * keys + 100'000};
+  const RangeSet undecided = bisect({outcomes.domain}, intervals.cost(), limits, [&](Range piece) {
+    intervals.narrow({piece.first, piece.last});
+    const Interval &where = intervals[*program.where], &key = intervals[*program.key];
+    const bool has_one_key = where.low != 0 && key.is_point();
+    if (has_one_key) parts.decided[static_cast<i64>(key.low)].push_back(piece);
+    return has_one_key || where.high == 0;
+  });
   if (undecided.empty()) return parts;
   const Points points = Points::fewest(outcomes);
   parts.open = points.covering(undecided);
@@ -195,15 +179,15 @@ std::optional<std::vector<Group>> key_census(const Outcomes& outcomes, const Key
                                              const CaseRunner& run_cases) {
   if (parts.countless) return std::nullopt;
   const Points points = Points::fewest(outcomes);
-  Cases cases(outcomes, points);
-  Outputs outputs;
-  outputs.grouping = {*cases.program.where, *cases.program.key, cases.weight};
+  Cases cases{outcomes, points};
+  Outputs outputs{.grouping = {{*cases.program.where, *cases.program.key, {}}}};
+  if (cases.weight) outputs.grouping->value = cases.weight->id;
   Tally decided;
   for (const auto& [key, words] : parts.decided) {
     if (!words.empty()) decided.groups.push_back({.key = key, .count = size_of(words), .sum = {}});
   }
   try {
-    Tally tally = attempt(cases, outputs, points, parts.open, run_cases);
+    Tally tally = cases.run(outputs, parts.open, run_cases);
     for (Group& group : tally.groups)
       group.count = cases.weight ? static_cast<u64>(group.sum.value()) : group.count;
     tally.add(std::move(decided));
@@ -215,23 +199,21 @@ std::optional<std::vector<Group>> key_census(const Outcomes& outcomes, const Key
 
 std::optional<ValueCensus> value_census(const Outcomes& outcomes, const CaseRunner& run_cases) {
   const Points points = Points::fewest(outcomes);
-  const RangeSet possible = possible_points(outcomes, points);
+  const Partition parts = partition(outcomes);
+  const RangeSet possible = points.covering(unite(parts.holds, parts.undecided));
   if (size_of(possible) > max_cases) return std::nullopt;
-  Cases cases(outcomes, points);
-  Graph& graph = cases.program.graph;
-  const NodeId value = graph.cast(*cases.program.value, Type::f64);
-  const auto where_it_is = [&](Op test) {
-    return graph.apply(Op::logical_and, {*cases.program.where, graph.apply(test, {value})});
-  };
+  Cases cases{outcomes, points};
+  const Term where = cases.term(*cases.program.where), exact = cases.term(*cases.program.value);
+  const Term value = exact.to(Type::f64);
   Outputs outputs;
-  cases.count(outputs, where_it_is(Op::isinf));
-  cases.count(outputs, where_it_is(Op::isnan));
-  outputs.grouping = {where_it_is(Op::isfinite), graph.constant(i64{0}), value};
-  const Tally tally = attempt(cases, outputs, points, possible, run_cases);
+  cases.count(outputs, where && apply(Op::isinf, value));
+  cases.count(outputs, where && apply(Op::isnan, value));
+  outputs.grouping = {(where && apply(Op::isfinite, value)).id, cases.point.like(0).id, value.id};
+  const Tally tally = cases.run(outputs, possible, run_cases);
   ValueCensus census{{}, {}, cases.total(tally, 0), cases.total(tally, 1)};
   if (tally.groups.empty()) return census;
   const double least = tally.groups[0].min, greatest = tally.groups[0].max;
-  const Type type = graph.type(*cases.program.value);
+  const Type type = exact.type();
   if (is_real(type) || std::max(-least, greatest) < 0x1p53) {
     census.least = converted(least, type);
     census.greatest = converted(greatest, type);
@@ -239,15 +221,9 @@ std::optional<ValueCensus> value_census(const Outcomes& outcomes, const CaseRunn
   }
 
   // A double rounds such integers, so a second pass takes as keys the few that round to an extreme.
-  const auto rounds_to = [&](double x) {
-    return graph.apply(Op::equal, {value, graph.constant(x)});
-  };
-  const NodeId extreme = graph.apply(Op::logical_or, {rounds_to(least), rounds_to(greatest)});
-  Outputs near;
-  near.grouping = {graph.apply(Op::logical_and, {*cases.program.where, extreme}),
-                   graph.cast(*cases.program.value, Type::i64),
-                   {}};
-  const std::vector<Group> groups = attempt(cases, near, points, possible, run_cases).groups;
+  const Term is_extreme = where && (equal(value, least) || equal(value, greatest));
+  const Outputs near{.grouping = {{is_extreme.id, exact.to(Type::i64).id, {}}}};
+  const std::vector<Group> groups = cases.run(near, possible, run_cases).groups;
   const auto [low, high] = std::ranges::minmax(groups, [&](const Group& a, const Group& b) {
     return type == Type::u64 ? static_cast<u64>(a.key) < static_cast<u64>(b.key) : a.key < b.key;
   });

@@ -1,14 +1,11 @@
 #include "theory/examiner.hpp"
 
-#include "graph/math_errors.hpp"
 #include "run/interrupt.hpp"
 
 namespace rngcount::theory {
 namespace {
 
 constexpr int most_tries = 128;
-
-bool is_function(Op op) { return is_operator(op) && info_of(op).math != Math::exact; }
 
 // These show the sign or the bits of a computed NaN, which CUDA leaves open.
 bool shows_nan(Op op) {
@@ -17,14 +14,14 @@ bool shows_nan(Op op) {
 }
 
 std::size_t cost_of(const Node& node) {
-  if (!is_function(node.op)) return node.arity == 0 ? 0 : 1;
+  if (!is_inexact(node.op)) return node.arity == 0 ? 0 : 1;
   return (node.op == Op::pow ? 40 : 4) * (node.type == Type::f64 ? 4 : 1);
 }
 
 }  // namespace
 
 bool is_left_open(const Node& node) {
-  return node.op == Op::choice || node.op == Op::unrounded || is_function(node.op);
+  return node.op == Op::choice || node.op == Op::unrounded || is_inexact(node.op);
 }
 
 Examiner::Examiner(const Graph& graph, NodeId root, std::vector<NodeId> inputs)
@@ -37,7 +34,7 @@ Examiner::Examiner(const Graph& graph, NodeId root, std::vector<NodeId> inputs)
   for (NodeId id = 0; id < needed.size(); ++id) {
     if (!needed[id]) continue;
     cost_ += cost_of(graph[id]);
-    if (!is_function(graph[id].op) || may_use_measurement_) continue;
+    if (!is_inexact(graph[id].op) || may_use_measurement_) continue;
     const Node& node = graph[id];
     const Interval operands[] = {intervals_[node.args[0]], intervals_[node.args[1]]};
     may_use_measurement_ =
@@ -94,7 +91,7 @@ std::optional<NodeId> Examiner::trace(Inputs& inputs, Doubts* doubts) {
     if (!earliest || node.op != Op::unrounded) earliest = id;
     if (doubts != nullptr && node.op == Op::choice && node.payload != choice_of_a_fault)
       doubts->fusing = true;
-    if (doubts != nullptr && (is_function(node.op) || open_nan)) doubts->functions.insert(node.op);
+    if (doubts != nullptr && (is_inexact(node.op) || open_nan)) doubts->functions.insert(node.op);
   }
   for (std::size_t k = 0; k < inputs_.size(); ++k)
     inputs[k] = matters_[inputs_[k]] != 0 && !intervals_[inputs_[k]].is_point();

@@ -1,8 +1,9 @@
 #include "theory/ideal_normal.hpp"
 
 #include "graph/bounds.hpp"
+#include "graph/term.hpp"
 #include "library/programs.hpp"
-#include "stats/normal.hpp"
+#include "stats/stats.hpp"
 
 namespace rngcount {
 namespace {
@@ -35,15 +36,9 @@ double mass_near(double x, double lumped) {
 std::optional<NormalChance> ideal_normal_chance(const Program& program, Generator generator) {
   if (program.draws != std::vector{DrawKind::normal} || reads_place(program)) return std::nullopt;
   Program ideal = with_leaves(program, [](Graph& graph, const Node&) {
-    const NodeId cell = graph.leaf(Op::variable, Type::u32);
-    const auto as_float = [&](NodeId a, NodeId b) {
-      return graph.apply(Op::uint_as_float, {graph.apply(Op::subtract, {a, b})});
-    };
-    const NodeId zero = graph.constant(zero_cell);
-    const NodeId negative =
-        graph.apply(Op::negate, {as_float(graph.constant(zero_cell - 1), cell)});
-    const NodeId positive = as_float(cell, zero);
-    return graph.select(graph.apply(Op::less, {cell, zero}), negative, positive);
+    const Term cell{&graph, graph.leaf(Op::variable, Type::u32)};
+    const Term negative = -apply(Op::uint_as_float, cell.like(zero_cell - 1) - cell);
+    return select(cell < zero_cell, negative, apply(Op::uint_as_float, cell - zero_cell)).id;
   });
   const NodeId leaf = ideal.graph.leaf(Op::variable, Type::u32);
   const Partition parts = partition(ideal.graph, *ideal.where, leaf, cells);

@@ -3,8 +3,8 @@
 #include <set>
 
 #include "graph/interpreter.hpp"
+#include "library/library.hpp"
 #include "library/lower.hpp"
-#include "library/programs.hpp"
 
 namespace rngcount {
 
@@ -23,14 +23,11 @@ std::optional<Outcomes> outcomes_of(const Program& program, Generator generator)
   if (draw.words > draw.input_words() || kind == DrawKind::raw_of_pair) return std::nullopt;
 
   const bool is_curands = draw.from_curand != nullptr;
-  Outcomes outcomes{
-      generator,
-      {},
-      0,
-      draw.domain,
-      is_curands && types == std::set{Type::f32},
-      is_curands ? types.empty() || types == std::set{Type::u32} : draw.join == nullptr};
-  outcomes.word_only = outcomes.word_only && kind != DrawKind::raw;
+  Outcomes outcomes{.generator = generator, .domain = draw.domain};
+  outcomes.uniform_only = is_curands && types == std::set{Type::f32};
+  outcomes.word_only =
+      kind != DrawKind::raw &&
+      (is_curands ? types.empty() || types == std::set{Type::u32} : draw.join == nullptr);
   outcomes.unscanned_bits = draw.unscanned_bits;
   outcomes.words_at = [=, plan = StepPlan(program, generator),
                        calls = program.draws.size()](u64 raw) {
@@ -43,7 +40,7 @@ std::optional<Outcomes> outcomes_of(const Program& program, Generator generator)
     if (draw.split != nullptr) std::ranges::copy(draw.split(raw), &words[first]);
     return words;
   };
-  const Type type = draw.join != nullptr ? Type::u64 : Type::u32;
+  const Type type = draw.input_type();
   outcomes.program =
       with_leaves(program, [&](Graph& graph, const Node& leaf) -> std::optional<NodeId> {
         if (leaf.op != Op::draw)

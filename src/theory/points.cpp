@@ -15,9 +15,8 @@ constexpr u32 first_float_bits = std::bit_cast<u32>(0x1p-7F);
 constexpr u64 max_period = u64{1} << 26, max_rescaled_period = u64{1} << 20;
 
 // The node that `curand()` returns, which is the raw word unless the generator rescales it.
-NodeId word_in(Program& program, const Outcomes& outcomes) {
-  return curand_draw(DrawKind::word, outcomes.generator)
-      .build(program.graph, std::array{outcomes.raw}, Type::u32, 0);
+NodeId word_of(Graph& graph, NodeId raw, Generator generator) {
+  return curand_draw(DrawKind::word, generator).build(graph, std::array{raw}, Type::u32, 0);
 }
 
 // A period of the program in that word; else 0.
@@ -25,7 +24,7 @@ u64 period_of(const Outcomes& outcomes) {
   if (!outcomes.word_only) return 0;
   Program program = outcomes.program;
   std::vector<u64> moduli;
-  const NodeId word = word_in(program, outcomes);
+  const NodeId word = word_of(program.graph, outcomes.raw, outcomes.generator);
   u64 period = std::bit_ceil(read_bits(program, word, moduli) + 1);
   for (const u64 modulus : moduli)
     period = period <= max_period ? std::lcm(period, modulus) : period;
@@ -35,11 +34,10 @@ u64 period_of(const Outcomes& outcomes) {
 // For each residue, how many raw values give a word with that residue. The word is the raw value
 // plus an offset, which rises by one some two hundred times, and is 0 throughout the first period.
 std::shared_ptr<const Table> weights_of_residues(const Outcomes& outcomes, u64 period) {
-  Program program{};
-  const NodeId raw = program.graph.leaf(Op::variable, Type::u32);
-  const NodeId word = curand_draw(DrawKind::word, outcomes.generator)
-                          .build(program.graph, std::array{raw}, Type::u32, 0);
-  Interpreter interpreter(program.graph);
+  Graph graph;
+  const NodeId raw = graph.leaf(Op::variable, Type::u32);
+  const NodeId word = word_of(graph, raw, outcomes.generator);
+  Interpreter interpreter(graph);
   const auto offset_at = [&](u64 value) {
     interpreter.set(raw, value);
     interpreter.run();
@@ -76,7 +74,7 @@ Points Points::in_order(const Outcomes& outcomes) {
   Points points(outcomes);
   if (outcomes.uniform_only) {
     Graph graph;
-    const NodeId last = points.last_raw_of_float(graph, graph.constant(first_float_bits));
+    const NodeId last = points.last_raw_of_float({&graph, graph.constant(first_float_bits)}).id;
     points.last_single_ = graph.constant_value(last).value().bits;
   } else if (outcomes.word_only && fills_words(outcomes.generator)) {
     std::vector<u64> moduli;
@@ -96,64 +94,40 @@ Points Points::fewest(const Outcomes& outcomes) {
 
 // The last raw word whose uniform is at most this float is within one of where the midpoint to the
 // next float lies, and two trials settle which.
-NodeId Points::last_raw_of_float(Graph& graph, NodeId bits) const {
-  const auto op = [&](Op which, NodeId a, Value b) {
-    return graph.apply(which, {a, graph.constant(b)});
-  };
-  const NodeId value = graph.apply(Op::uint_as_float, {bits});
-  const NodeId next = graph.apply(Op::uint_as_float, {op(Op::add, bits, 1U)});
-  const NodeId sum =
-      graph.apply(Op::add, {graph.cast(value, Type::f64), graph.cast(next, Type::f64)});
-  const NodeId middle =
-      graph.cast(op(Op::multiply, sum, static_cast<double>(domain_.size()) / 2), Type::u32);
-  const NodeId guess = op(Op::min, middle, low_half(domain_.last - 1));
-  NodeId last = op(Op::subtract, guess, 1U);
-  for (const NodeId trial : {guess, op(Op::add, guess, 1U)}) {
-    const NodeId within =
-        graph.apply(Op::less_equal, {uniform_of(graph, generator_, trial), value});
-    last = graph.apply(Op::add, {last, graph.cast(within, Type::u32)});
-  }
+Term Points::last_raw_of_float(Term bits) const {
+  const Term value = apply(Op::uint_as_float, bits), next = apply(Op::uint_as_float, bits + 1);
+  const Term middle = (value.to(Type::f64) + next) * (static_cast<double>(domain_.size()) / 2);
+  const Term guess = apply(Op::min, middle.to(Type::u32), domain_.last - 1);
+  Term last = guess - 1;
+  for (const Term trial : {guess, guess + 1})
+    last = last + (Term{bits.graph, uniform_of(*bits.graph, generator_, trial.id)} <= value);
   return last;
 }
 
-NodeId Points::raw(Graph& graph, NodeId point) const {
-  const NodeId number = graph.cast(point, type_);
-  if (unread_bits_ != 0) {
-    const NodeId high =
-        graph.apply(Op::shift_left, {number, graph.constant(static_cast<u32>(unread_bits_))});
-    return graph.apply(Op::bit_or, {high, graph.constant((1U << unread_bits_) - 1)});
-  }
+Term Points::raw(Term point) const {
+  const Term number = point.to(type_);
+  if (unread_bits_ != 0) return number << unread_bits_ | ((1U << unread_bits_) - 1);
   if (!last_single_) return number;
-  const NodeId limit = graph.constant(low_half(*last_single_));
-  const NodeId bits =
-      graph.apply(Op::add, {number, graph.constant(first_float_bits - low_half(*last_single_))});
-  return graph.select(graph.apply(Op::greater, {number, limit}), last_raw_of_float(graph, bits),
-                      number);
+  const Term bits = number + (first_float_bits - *last_single_);
+  return select(number > *last_single_, last_raw_of_float(bits), number);
 }
 
-std::optional<NodeId> Points::weight(Graph& graph, NodeId point) const {
-  if (weights_) return graph.lookup(weights_, point);
-  const u64 each = (ordered() ? 1 : domain_.size() / period_) << unread_bits_;
+std::optional<Term> Points::weight(Term point) const {
+  if (weights_) return Term{point.graph, point.graph->lookup(weights_, point.id)};
   if (period_ != 0 || unread_bits_ != 0) {
-    const NodeId extra = graph.apply(
-        Op::less,
-        {point, graph.constant(static_cast<i64>(ordered() ? 0 : domain_.size() % period_))});
-    return graph.select(extra, graph.constant(static_cast<double>(each + 1)),
-                        graph.constant(static_cast<double>(each)));
+    const Term each =
+        point.like((ordered() ? 1 : domain_.size() / period_) << unread_bits_).to(Type::f64);
+    return select(point < (ordered() ? 0 : domain_.size() % period_), each + 1, each);
   }
   if (!last_single_) return std::nullopt;
   // The first point has none before it, which `max` makes up for.
-  const NodeId before = graph.apply(
-      Op::max,
-      {graph.apply(Op::subtract, {point, graph.constant(i64{1})}), graph.constant(i64{0})});
-  const NodeId run = graph.apply(Op::subtract, {raw(graph, point), raw(graph, before)});
-  return graph.cast(graph.apply(Op::max, {run, graph.constant(1U)}), Type::f64);
+  return apply(Op::max, raw(point) - raw(apply(Op::max, point - 1, 0)), 1).to(Type::f64);
 }
 
 u64 Points::last_raw(u64 point) const {
   if (!last_single_ || point <= *last_single_) return ((point + 1) << unread_bits_) - 1;
   Graph graph;
-  return graph.constant_value(raw(graph, graph.constant(static_cast<i64>(point)))).value().bits;
+  return graph.constant_value(raw({&graph, graph.constant(point)}).id).value().bits;
 }
 
 u64 Points::first_raw(u64 point) const {

@@ -2,6 +2,7 @@
 // `weight(k)` raw values that all give the same result as `raw(k)`.
 #pragma once
 
+#include "graph/term.hpp"
 #include "theory/outcomes.hpp"
 
 namespace rngcount {
@@ -33,13 +34,13 @@ class Points {
   u64 words_in(const RangeSet& raws) const;
 
   // `point` is an i64 node. The weight is an f64, and nothing where it is always 1.
-  NodeId raw(Graph& graph, NodeId point) const;
-  std::optional<NodeId> weight(Graph& graph, NodeId point) const;
+  Term raw(Term point) const;
+  std::optional<Term> weight(Term point) const;
 
  private:
   explicit Points(const Outcomes& outcomes);
 
-  NodeId last_raw_of_float(Graph& graph, NodeId bits) const;
+  Term last_raw_of_float(Term bits) const;
   u64 last_raw(u64 point) const;
   u64 point_of(u64 raw) const;
 

@@ -7,6 +7,7 @@
 #include "graph/bounds.hpp"
 #include "graph/fusing.hpp"
 #include "graph/interpreter.hpp"
+#include "graph/term.hpp"
 #include "theory/proof.hpp"
 
 namespace rngcount::theory {
@@ -18,9 +19,9 @@ constexpr u64 most_probing_work = default_effort / 8;
 // One turn of a program, with every choice open.
 struct OpenTurn {
   OpenTurn(const Program& fused, Generator generator, u32 turn)
-      : space(fused, generator, turn), program(with_choices(*space.spelled_out.open)) {
-    where = program.where.value_or(program.graph.constant(true));
-  }
+      : space(fused, generator, turn),
+        program(with_choices(*space.spelled_out.open)),
+        where(program.condition()) {}
 
   // The graph must not grow while the examiner lives.
   Examiner examiner_of(NodeId root) {
@@ -31,17 +32,6 @@ struct OpenTurn {
   Program program;
   NodeId where;
 };
-
-u32 turns_of(const Program& program, Generator generator) {
-  return StepPlan(program, generator).turns;
-}
-
-NodeId any_fault(Program& program) {
-  NodeId any = program.graph.constant(false);
-  for (const Fault& fault : program.faults)
-    any = program.graph.apply(Op::logical_or, {any, fault.condition});
-  return any;
-}
 
 // A point at which the root holds under the default fusing, whatever the library. Rare events lie
 // at corners, and those that bisection cannot tell apart lie anywhere.
@@ -72,10 +62,10 @@ std::optional<std::vector<Range>> witness_in(const BoxCensus& census, Examiner e
 // Throws for words that fault. Returns whether some may.
 bool check_faults(OpenTurn& open, u64 effort) {
   if (open.program.faults.empty()) return false;
-  Examiner examiner = open.examiner_of(any_fault(open.program));
+  Examiner examiner = open.examiner_of(open.program.any_fault());
   const BoxCensus census = bisect_boxes(examiner, open.space.whole, effort);
   Program& plain = open.space.spelled_out;
-  const NodeId faults = any_fault(plain);
+  const NodeId faults = plain.any_fault();
   const std::vector<NodeId> inputs = open.space.inputs_in(plain.graph);
   const auto point = witness_in(census, {plain.graph, faults, inputs});
   if (!point) return census.nonzero || !census.undecided.empty();
@@ -89,10 +79,9 @@ bool check_faults(OpenTurn& open, u64 effort) {
 }  // namespace
 
 Proof prove_boxes(const Program& program, Generator generator, u64 effort) {
-  if (program.walks() && program.compiled->passes)
-    return prove_passes(*program.compiled->passes, generator, effort);
+  if (program.passes() != nullptr) return prove_passes(*program.passes(), generator, effort);
   if (program.walks() || program.draws.size() > Examiner::max_inputs) return {.is_finished = false};
-  const u32 turns = turns_of(program, generator);
+  const u32 turns = StepPlan(program, generator).turns;
   Proof proof{.low = 1, .high = 0};
   bool may_hold = false;
   for (u32 turn = 0; turn < turns; ++turn) {
@@ -101,7 +90,7 @@ Proof prove_boxes(const Program& program, Generator generator, u64 effort) {
     if (check_faults(open, effort / 4 / turns)) {
       proof.doubts.fault = true;
       open.where =
-          graph.select(any_fault(open.program),
+          graph.select(open.program.any_fault(),
                        graph.leaf(Op::choice, Type::boolean, choice_of_a_fault), open.where);
     }
     Examiner examiner = open.examiner_of(open.where);
@@ -120,7 +109,7 @@ Proof prove_boxes(const Program& program, Generator generator, u64 effort) {
     if (turn != 0) continue;
 
     Program& plain = open.space.spelled_out;
-    const NodeId where = plain.where.value_or(plain.graph.constant(true));
+    const NodeId where = plain.condition();
     const std::vector<NodeId> inputs = open.space.inputs_in(plain.graph);
     if (const auto point = witness_in(census, {plain.graph, where, inputs}))
       proof.witness = open.space.words_at(*point);
@@ -137,8 +126,7 @@ std::pair<std::optional<Value>, std::optional<Value>> value_bounds(const Program
                                                                    Generator generator,
                                                                    u64 effort) {
   const Type type = program.graph.type(*program.value);
-  const Passes* const passes = program.walks() ? program.compiled->passes.get() : nullptr;
-  if (passes != nullptr)
+  if (const Passes* const passes = program.passes())
     return passes->any ? value_bounds(*passes->any, Generator{}, effort)
                        : value_bounds(passes->first, generator, effort);
   if (program.walks() || program.draws.size() > Examiner::max_inputs) {
@@ -146,7 +134,7 @@ std::pair<std::optional<Value>, std::optional<Value>> value_bounds(const Program
     return {value_at(type, whole(type).low + infinite),
             value_at(type, whole(type).high - infinite)};
   }
-  const u32 turns = turns_of(program, generator);
+  const u32 turns = StepPlan(program, generator).turns;
   Interval hull;
   for (u32 turn = 0; turn < turns; ++turn) {
     OpenTurn open(program, generator, turn);
@@ -174,7 +162,7 @@ std::optional<Theory> bound_keys(const Program& program, Generator generator, u6
   struct Share {
     Mass expected = 0, doubt = 0;
   };
-  const u32 turns = turns_of(program, generator);
+  const u32 turns = StepPlan(program, generator).turns;
   std::map<i64, Share> shares;
   i64 rejected = 0;  // stands for the samples that `where` leaves out
   for (u32 turn = 0; turn < turns; ++turn) {
@@ -219,7 +207,7 @@ Program as_compiled(Program program) {
 }
 
 Program non_finite(Program program) {
-  if (program.walks() && program.compiled->passes) {
+  if (program.passes() != nullptr) {
     Compiled compiled = *program.compiled;
     Passes passes = *compiled.passes;
     passes.first = non_finite(std::move(passes.first));
@@ -229,10 +217,9 @@ Program non_finite(Program program) {
   }
   if (program.open) program.open = std::make_shared<const Program>(non_finite(*program.open));
   Graph& graph = program.graph;
-  const NodeId is_finite = graph.apply(
-      Op::isfinite, {graph.cast(*std::exchange(program.value, std::nullopt), Type::f64)});
-  program.where = graph.apply(Op::logical_and, {program.where.value_or(graph.constant(true)),
-                                                graph.apply(Op::logical_not, {is_finite})});
+  const Term value{&graph, *std::exchange(program.value, std::nullopt)};
+  const Term is_bad = !apply(Op::isfinite, value.to(Type::f64));
+  program.where = (Term{&graph, program.condition()} && is_bad).id;
   return program;
 }
 

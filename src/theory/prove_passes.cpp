@@ -4,6 +4,7 @@
 // pass stands for whichever is the last.
 #include <cfloat>
 
+#include "graph/term.hpp"
 #include "theory/proof.hpp"
 
 namespace rngcount::theory {
@@ -14,16 +15,14 @@ enum class Ending { hit, hit_or_unfinished, finished };
 Program asking(Program program, Ending ending) {
   if (program.open) program.open = std::make_shared<const Program>(asking(*program.open, ending));
   Graph& graph = program.graph;
-  const NodeId finished =
-      std::exchange(program.finished, std::nullopt).value_or(graph.constant(true));
-  const NodeId where = program.where.value_or(graph.constant(true));
-  program.where =
-      ending == Ending::finished ? finished
-      : ending == Ending::hit
-          ? graph.apply(Op::logical_and, {finished, where})
-          : graph.apply(Op::logical_or, {graph.apply(Op::logical_not, {finished}), where});
+  const Term finished{&graph, std::exchange(program.finished, {}).value_or(graph.constant(true))};
+  const Term where{&graph, program.condition()};
+  program.where = (ending == Ending::finished ? finished
+                   : ending == Ending::hit    ? finished && where
+                                              : !finished || where)
+                      .id;
   program.key = program.value = std::nullopt;
-  return with_leaves(std::move(program), [](Graph&, const Node&) { return std::nullopt; });
+  return pruned(std::move(program));
 }
 
 // The values that this pass starts with may be ones that no sample has, and so may its faults.

@@ -31,8 +31,7 @@ Outcomes opened(const Outcomes& outcomes, Doubts& doubts) {
         graph.select(fault.condition, graph.leaf(Op::choice, Type::boolean, choice_of_a_fault),
                      *open.program.where);
   }
-  open.program =
-      with_leaves(std::move(open.program), [](Graph&, const Node&) { return std::nullopt; });
+  open.program = pruned(std::move(open.program));
   open.raw = open.program.graph.leaf(Op::variable, outcomes.program.graph.type(outcomes.raw));
   return open;
 }
@@ -112,13 +111,12 @@ Range bounds_of(const Outcomes& outcomes, const Outcomes& open, const ProofOptio
   if (!tries_doubtful) tried = subtract(tried, points.points_of(doubtful));
   if (!options.run_cases || size_of(tried) > max_cases) tried.clear();
   Range hits{0, 0};
-  if (!tried.empty()) {
+  if (!tried.empty() && tries_doubtful) {
+    hits = count_each_fusing(open, choices, points, tried, options.run_cases);
+  } else if (!tried.empty()) {
     // Firm words have the same answer under every fusing, the default included.
-    hits = tries_doubtful ? count_each_fusing(open, choices, points, tried, options.run_cases)
-                          : Range{};
-    if (!tries_doubtful)
-      hits.first = hits.last = count_at(outcomes, std::array{*outcomes.program.where}, points,
-                                        tried, options.run_cases)[0];
+    hits.first = hits.last = count_at(outcomes, std::array{*outcomes.program.where}, points, tried,
+                                      options.run_cases)[0];
   }
   const RangeSet covered = points.raws_of(tried);
   proof.trusts_library = tries_doubtful && !exact && !doubtful.empty();

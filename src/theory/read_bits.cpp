@@ -11,7 +11,7 @@ constexpr u64 every_bit = ~u64{0};
 u64 bits_behind(const Graph& graph, const Node& node, std::size_t operand, u64 wanted) {
   const Type type = graph.type(node.args[operand]);
   if (is_real(type) || is_real(node.type) || node.type == Type::boolean) return every_bit;
-  const u64 width = 8 * size_of(type), top_bit = u64{1} << (width - 1);
+  const u64 width = width_of(type), top_bit = u64{1} << (width - 1);
   const u64 sign = type == Type::i32 || type == Type::i64 ? top_bit : 0;
   const u64 and_lower = every_bit >> std::countl_zero(wanted);
   const std::optional<Value> other =
@@ -42,7 +42,7 @@ u64 read_bits(const Program& program, NodeId node, std::vector<u64>& moduli) {
   for (const NodeId root : program.roots()) read[root] = every_bit;
   for (auto id = static_cast<NodeId>(read.size()); id-- > 0;) {
     const Node& user = graph[id];
-    read[id] &= every_bit >> (64 - 8 * size_of(user.type));
+    read[id] &= every_bit >> (64 - width_of(user.type));
     if (read[id] == 0) continue;
     if (user.op == Op::remainder && user.args[0] == node &&
         graph.constant_value(user.args[1]).value_or(0).bits != 0) {

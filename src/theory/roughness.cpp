@@ -6,8 +6,6 @@
 #include <cfloat>
 #include <numbers>
 
-#include "graph/math_errors.hpp"
-
 namespace rngcount {
 namespace {
 
@@ -180,16 +178,6 @@ Behaviour RoughnessGauge::over(double from, double to) {
   return behaviours_[function_.value];
 }
 
-Interval RoughnessGauge::entries_at(NodeId lookup, const Interval& index) const {
-  constexpr Rank longest_scan = 256;
-  if (index.high - index.low >= longest_scan) return anywhere_[lookup];
-  const Table& table = *function_.graph.tables()[function_.graph[lookup].payload];
-  Interval entries;
-  for (Rank k = index.low; k <= index.high; ++k)
-    entries.include(Value(table.type, table.at(static_cast<u64>(k))));
-  return entries;
-}
-
 Behaviour RoughnessGauge::follow(NodeId id, const Operation& operation) const {
   static const Behaviour absent{{}, 0, 0};
   const Node& node = operation.node;
@@ -203,7 +191,9 @@ Behaviour RoughnessGauge::follow(NodeId id, const Operation& operation) const {
     range = b.range;
     range.include(c.range);
   } else if (node.op == Op::lookup) {
-    range = entries_at(id, a.range);
+    constexpr Rank longest_scan = 256;
+    const bool is_short = a.range.high - a.range.low < longest_scan;
+    range = is_short ? entries_of(*function_.graph.tables()[node.payload], a.range) : anywhere_[id];
   } else if (is_operator(node.op) && info_of(node.op).shape == Shape::wave) {
     // Padding would hide that 1 - cos(x) is zero near 0, and that a tangent has poles.
     range = range_without_error(operation, {&a.range, 1});
@@ -217,12 +207,11 @@ Behaviour RoughnessGauge::follow(NodeId id, const Operation& operation) const {
   // The range of a library function is padded, so it is no point even where the function has
   // underflowed, overflowed or levelled off.
   const bool single = node.type == Type::f32;
-  const bool padded = is_operator(node.op) && info_of(node.op).math != Math::exact;
   if (is_real(node.type) && !range.may_be_nan &&
       (out.largest() <= 4 * (single ? FLT_MIN : DBL_MIN) ||
        out.distance_to(0) >= (single ? FLT_MAX : DBL_MAX) / 2))
     return out;
-  const bool level = padded && out.is_finite() &&
+  const bool level = is_inexact(node.op) && out.is_finite() &&
                      out.high - out.low <= out.largest() * (single ? 0x1p-14 : 0x1p-38);
   const Motion motion = !is_real(node.type) ? Motion{}
                         : level             ? Motion{out.high - out.low, 0}

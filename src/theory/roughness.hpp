@@ -41,7 +41,6 @@ class RoughnessGauge {
 
  private:
   Behaviour follow(NodeId id, const Operation& operation) const;
-  Interval entries_at(NodeId lookup, const Interval& index) const;
 
   RealFunction function_;
   Interpreter interpreter_;

@@ -1,6 +1,7 @@
 #include "theory/spread.hpp"
 
 #include "graph/interpreter.hpp"
+#include "graph/term.hpp"
 #include "library/lower.hpp"
 
 namespace rngcount {
@@ -35,11 +36,8 @@ double typical_value(const Program& program, Generator generator, NodeId counts,
 void sum_deviations(Program& program, Generator generator, NodeId counts, NodeId value,
                     Outputs& outputs) {
   const double centre = typical_value(program, generator, counts, value);
-  Graph& graph = program.graph;
-  const NodeId deviation = graph.select(
-      counts, graph.apply(Op::subtract, {value, graph.constant(centre)}), graph.constant(0.0));
-  outputs.summed.push_back(deviation);
-  outputs.summed.push_back(graph.apply(Op::multiply, {deviation, deviation}));
+  const Term deviation = select({&program.graph, counts}, Term{&program.graph, value} - centre, 0);
+  outputs.summed.insert(outputs.summed.end(), {deviation.id, (deviation * deviation).id});
 }
 
 std::optional<double> standard_error(std::span<const Sum> deviations, u64 n) {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "stats/binomial.hpp"
+#include "stats/stats.hpp"
 #include "support/names.hpp"
 
 namespace rngcount {

@@ -7,7 +7,7 @@
 #include "common/catch.hpp"
 #include "gpu/check.hpp"
 #include "gpu/function_values.hpp"
-#include "graph/math_errors.hpp"
+#include "graph/interval.hpp"
 #include "graph/reference.hpp"
 #include "lang/random_values.hpp"
 

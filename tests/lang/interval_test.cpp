@@ -1,5 +1,5 @@
+#include "graph/interval.hpp"
 #include "common/catch.hpp"
-#include "graph/math_errors.hpp"
 #include "lang/random_values.hpp"
 
 using namespace rngcount;

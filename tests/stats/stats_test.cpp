@@ -7,9 +7,7 @@
 #include <vector>
 
 #include "common/catch.hpp"
-#include "stats/binomial.hpp"
-#include "stats/chi_square.hpp"
-#include "stats/normal.hpp"
+#include "stats/stats.hpp"
 
 namespace rngcount::stats {
 namespace {

@@ -5,8 +5,6 @@
 #include "commands/count/generator_table.hpp"
 #include "commands/count/judge.hpp"
 #include "commands/count/rows.hpp"
-#include "engine/count_passes.hpp"
-#include "run/interrupt.hpp"
 
 namespace rngcount {
 namespace {

@@ -1,6 +1,5 @@
 #include "commands/commands.hpp"
 #include "commands/count/rows.hpp"
-#include "engine/count_passes.hpp"
 
 namespace rngcount {
 namespace {

@@ -59,21 +59,15 @@ std::optional<ExactAnswer> answer_by_words(Session& session, Entry& entry, const
 }
 
 // A hit that needs many passes of a loop is more easily met than proved.
-void seek_witness(Session& session, Entry& entry, Program program, theory::Proof& proof) {
-  constexpr u64 samples = 1 << 20;
+void seek_witness(Session& session, Entry& entry, const Program& program, theory::Proof& proof) {
   if (proof.verdict != theory::Verdict::unknown || !program.walks() ||
       math_of(program) != Math::exact)
     return;
-  const Sampling fresh{
-      .generator = entry.spec.sampling.generator, .grid = {samples, 1}, .n = samples};
-  const NodeId where = program.where.value_or(program.graph.constant(true));
-  Provenance uncounted;
-  engine::Run run(session.machine, Side::cpu, uncounted, program, fresh,
-                  engine::job_of(program, {.listing = {{where, where}}}, fresh));
-  run.first(1, engine::indices_between(0, samples), [&](const Hit& hit) {
-    proof.witness = engine::words_of(*run.trace_of(hit), fresh);
+  if (const auto words =
+          engine::seek_witness(session.machine, program, entry.spec.sampling.generator)) {
+    proof.witness = *words;
     proof.verdict = theory::Verdict::possible;
-  });
+  }
 }
 
 ExactAnswer work_out(Session& session, Entry& entry) {

@@ -1,4 +1,5 @@
 #include "commands/commands.hpp"
+#include "graph/term.hpp"
 #include "theory/spread.hpp"
 
 namespace rngcount {
@@ -6,13 +7,12 @@ namespace {
 
 Outputs outputs_of(Program& program, Generator generator) {
   Graph& graph = program.graph;
-  const NodeId where = program.where.value_or(graph.constant(true));
+  const NodeId where = program.condition();
   Outputs outputs{.grouping = {{where, program.key.value_or(graph.constant(i64{0})), {}}}};
   if (program.value) outputs.grouping->value = graph.cast(*program.value, Type::f64);
   if (const auto value = outputs.grouping->value; value && !program.key) {
-    const NodeId number = graph.apply(Op::logical_not, {graph.apply(Op::isnan, {*value})});
-    sum_deviations(program, generator, graph.apply(Op::logical_and, {where, number}), *value,
-                   outputs);
+    const Term counts = Term{&graph, where} && !apply(Op::isnan, {&graph, *value});
+    sum_deviations(program, generator, counts.id, *value, outputs);
   }
   return outputs;
 }

@@ -1,9 +1,9 @@
-// A node with its graph, so that what an instruction computes can be written as an expression.
+// A node with its graph, so that a computation can be written as an expression.
 #pragma once
 
 #include "graph/ops.hpp"
 
-namespace rngcount::ptx {
+namespace rngcount {
 
 struct Term {
   Graph* graph = nullptr;
@@ -27,6 +27,12 @@ inline Term select(Term condition, Term if_true, const auto& if_false) {
           condition.graph->select(condition.id, if_true.id, if_true.like(if_false).id)};
 }
 
+Term equal(Term a, const auto& b) { return apply(Op::equal, a, b); }
+Term unequal(Term a, const auto& b) { return apply(Op::not_equal, a, b); }
+inline Term operator-(Term a) { return apply(Op::negate, a); }
+inline Term operator~(Term a) { return apply(Op::bit_not, a); }
+inline Term operator!(Term a) { return apply(Op::logical_not, a); }
+
 #define RNGCOUNT_OPERATOR(symbol, op) \
   Term operator symbol(Term a, const auto& b) { return apply(Op::op, a, b); }
 // clang-format off
@@ -35,21 +41,7 @@ RNGCOUNT_OPERATOR(&, bit_and)    RNGCOUNT_OPERATOR(|, bit_or)         RNGCOUNT_O
 RNGCOUNT_OPERATOR(<<, shift_left) RNGCOUNT_OPERATOR(>>, shift_right)  RNGCOUNT_OPERATOR(/, divide)
 RNGCOUNT_OPERATOR(<, less)       RNGCOUNT_OPERATOR(<=, less_equal)    RNGCOUNT_OPERATOR(>, greater)
 RNGCOUNT_OPERATOR(>=, greater_equal) RNGCOUNT_OPERATOR(&&, logical_and) RNGCOUNT_OPERATOR(||, logical_or)
-// clang-format on
 #undef RNGCOUNT_OPERATOR
 
-                        inline Term
-                        operator-(Term a) {
-  return apply(Op::negate, a);
-}
-inline Term operator~(Term a) { return apply(Op::bit_not, a); }
-inline Term operator!(Term a) { return apply(Op::logical_not, a); }
-Term equal(Term a, const auto& b) { return apply(Op::equal, a, b); }
-Term unequal(Term a, const auto& b) { return apply(Op::not_equal, a, b); }
-
-constexpr Type integer_type(u32 width, bool is_signed) {
-  if (width > 32) return is_signed ? Type::i64 : Type::u64;
-  return is_signed ? Type::i32 : Type::u32;
-}
-
-}  // namespace rngcount::ptx
+}  // namespace rngcount
+// clang-format on

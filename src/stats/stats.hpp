@@ -1,5 +1,8 @@
-// What theory says of a count of hits among n independent trials, for every n up to 2^63-1.
+// Tests and intervals for counts of hits among n independent trials, for every n up to 2^63-1.
 #pragma once
+
+#include <optional>
+#include <span>
 
 #include "support/portable.hpp"
 
@@ -24,7 +27,7 @@ struct Interval {
   double high = 1;
 };
 
-// The functions below need count <= n.
+// The functions of a count and n need count <= n.
 
 // Twice the smaller of P(X <= count) and P(X >= count), at most 1.
 double binomial_p_value(u64 count, u64 n, Probability p);
@@ -50,5 +53,22 @@ double chance_of_any(u64 n, Probability p);
 // How many standard deviations `count` lies above its mean. When only one count is possible, this
 // is 0 for that count and infinite for any other.
 double z_score(u64 count, u64 n, Probability p);
+
+struct ChiSquare {
+  double statistic = 0;
+  u64 degrees = 0;
+  double p_value = 1;  // of a statistic at least this large
+};
+
+// Pearson's test. The two spans must have the same size and, apart from rounding, the same total.
+// Cells that expect fewer than 5 are pooled in order, since the test does not hold for them. Cells
+// that expect 0 are left out, and a count in one makes the statistic infinite and the p-value 0.
+// Otherwise the result is empty if fewer than two cells remain.
+std::optional<ChiSquare> chi_square(std::span<const u64> observed,
+                                    std::span<const double> expected);
+
+// P(from < Z < to) for a standard normal Z, to full relative accuracy in the far tails. Either end
+// may be infinite.
+double normal_mass(double from, double to);
 
 }  // namespace rngcount::stats
