@@ -21,7 +21,7 @@ Exit devices(Session& session) {
   Writer writer(session.request.output, "devices", fields, "name", fields);
   const auto write = [&](std::string_view kind, Cell device, bool usable, Cell what,
                          const std::string& detail) {
-    writer.write(Row{}
+    writer.write(Record{}
                      .add("kind", kind)
                      .add("device", std::move(device))
                      .add("usable", usable)

@@ -1,7 +1,7 @@
 #include <cstring>
 
 #include "commands/commands.hpp"
-#include "commands/sample_rows.hpp"
+#include "commands/sample_records.hpp"
 #include "graph/moved_bits.hpp"
 
 namespace rngcount {
@@ -52,8 +52,8 @@ Exit draw(Session& session) {
   const Request& request = session.request;
   const bool raw = request.output.format == Format::raw;
   Entry entry = session.sweep({.n = raw ? 0U : 10U, .value = "u"})[0];
-  std::optional<SampleRows> rows;
-  if (!raw) rows.emplace(request, entry);
+  std::optional<SampleRecords> records;
+  if (!raw) records.emplace(request, entry);
 
   Program program = *entry.plan.program;
   const bool unending = raw && request.sizes.empty();
@@ -83,15 +83,15 @@ Exit draw(Session& session) {
     for (u64 k = 0; !raw && k < count; ++k) {
       u64 bits = 0;
       std::memcpy(&bits, &values[k * size], size);
-      rows->write(begin + k, bits);
+      records->write(begin + k, bits);
     }
     begin += count;
   }
 
   const bool partial = begin < sampling.samples();
-  Row summary;
+  Record summary;
   add_provenance(summary.add("n_done", begin).add("partial", partial), entry.ran, begin);
-  if (rows) rows->writer.finish(summary);
+  if (records) records->writer.finish(summary);
   return partial ? Exit::interrupted : Exit::done;
 }
 

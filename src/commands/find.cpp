@@ -1,13 +1,13 @@
 #include "commands/commands.hpp"
-#include "commands/sample_rows.hpp"
+#include "commands/sample_records.hpp"
 #include "graph/moved_bits.hpp"
 
 namespace rngcount {
 
 Exit find(Session& session) {
   const Request& request = session.request;
-  Entry entry = session.sweep({.where = SweepOptions::Where::first_edge})[0];
-  SampleRows rows(request, entry);
+  Entry entry = session.sweep({.where = SweepOptions::Where::first_usual})[0];
+  SampleRecords records(request, entry);
   const Sampling& sampling = entry.spec.sampling;
   Program program = *entry.plan.program;
   program.value = MovedBits(program.graph)(*program.value);
@@ -22,12 +22,12 @@ Exit find(Session& session) {
   Pacer pacer(request.output.format);
   u64 hits = 0;
   const auto write = [&](const Hit& hit) {
-    rows.write(hit.index, hit.bits, run.trace_of(hit));
+    records.write(hit.index, hit.bits, run.trace_of(hit));
     ++hits;
   };
   const u64 searched = has_no_words ? samples
                                     : run.first(limit, engine::indices_between(0, samples), write,
-                                                [&] { pacer.show(rows.writer); });
+                                                [&] { pacer.show(records.writer); });
 
   const bool at_limit = hits == limit && searched < samples;
   const bool partial = !at_limit && searched < samples;
@@ -35,8 +35,8 @@ Exit find(Session& session) {
                            : partial ? "interrupted"
                                      : "";
   const std::string unit = program.draws.size() == 1 ? "draw" : "sample";
-  if (rows.writer.prose()) {
-    rows.writer.flush();
+  if (records.writer.prose()) {
+    records.writer.flush();
     print_line("{}{} held for {} of {}{}\n", hits != 0 ? "\n" : "",
                question_text(*entry.spec.where, entry.spec), grouped(hits),
                searched < samples ? "the first " : "", quantity(searched, unit));
@@ -49,10 +49,11 @@ Exit find(Session& session) {
           "no word satisfies it as computed here, so nothing was drawn; see `rngcount exact`");
     }
   }
-  const Exit status = conclude(
-      rows.writer, Row{}.add("hits", hits).add("n_done", searched).add("stopped_early", at_limit),
-      engine::interrupted_if(partial), entry, has_no_words ? 0 : searched, unit + "s");
-  if (!stop.empty() && !rows.writer.prose() && request.output.format != Format::json) {
+  const Exit status =
+      conclude(records.writer,
+               Record{}.add("hits", hits).add("n_done", searched).add("stopped_early", at_limit),
+               engine::interrupted_if(partial), entry, has_no_words ? 0 : searched, unit + "s");
+  if (!stop.empty() && !records.writer.prose() && request.output.format != Format::json) {
     warn(fmt::format("after {} of {}, {}", grouped(searched), quantity(samples, unit), stop));
   }
   return status == Exit::done && hits == 0 ? Exit::no : status;

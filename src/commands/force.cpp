@@ -26,18 +26,18 @@ std::string sample_name(u64 element) {
   return element == 0 ? "the first sample" : "sample " + grouped(element);
 }
 
-Row answer_row(const Entry& entry, u64 element = 0) {
+Record answer_record(const Entry& entry, u64 element = 0) {
   const RowSpec& spec = entry.spec;
   const Sampling& sampling = spec.sampling;
-  Row row;
-  row.add("gen", name(sampling.generator))
+  Record record;
+  record.add("gen", name(sampling.generator))
       .add("layout", name(sampling.layout))
       .add("seed", Decimal{sampling.seed})
       .add("subsequence", Decimal{sampling.subsequence})
       .add("offset", Decimal{sampling.offset});
-  add_parameters(row, spec);
-  if (sampling.init) row.add("init", sampling.init->text);
-  return row.add("line", line_for(sampling, *entry.plan.program, element))
+  add_parameters(record, spec);
+  if (sampling.init) record.add("init", sampling.init->text);
+  return record.add("line", line_for(sampling, *entry.plan.program, element))
       .add("where", spec.where)
       .add("element", element)
       .add("grid", element == 0 ? Cell() : Cell(sampling.grid.text()));
@@ -45,7 +45,7 @@ Row answer_row(const Entry& entry, u64 element = 0) {
 
 Exit say_no(Writer& writer, const std::string& why) {
   if (writer.prose()) print_line("{}", why);
-  writer.finish(Row{}.add("found", false));
+  writer.finish(Record{}.add("found", false));
   if (!writer.prose()) warn(why);
   return Exit::no;
 }
@@ -82,10 +82,10 @@ Exit say_placed(Writer& writer, bool is_quiet, const Entry& entry, const theory:
   } else {
     // A bare seed would miss without its subsequence and offset.
     if (is_quiet) print_line("{}", line_for(spec.sampling, *entry.plan.program, 0));
-    if (!is_quiet) writer.write(answer_row(entry));
+    if (!is_quiet) writer.write(answer_record(entry));
     warn(why + "; the seed needs its subsequence and offset");
   }
-  writer.finish(Row{}.add("found", true));
+  writer.finish(Record{}.add("found", true));
   return Exit::done;
 }
 
@@ -93,7 +93,7 @@ Exit force_words(Session& session) {
   const Request& request = session.request;
   const std::vector<u32>& words = request.words;
   Entry entry = session.sweep({.n = 1, .draws_a_run = false})[0];
-  Writer writer(request.output, "force", answer_row(entry).names(), "line", {});
+  Writer writer(request.output, "force", answer_record(entry).names(), "line", {});
   const std::string listed = fmt::format("{:#x}", fmt::join(words, ", "));
   Sampling& sampling = entry.spec.sampling;
   const std::optional<Place> at = find_words(sampling.seed, words);
@@ -110,9 +110,9 @@ Exit force_words(Session& session) {
     print_line("after this line, curand(&state) of a {} state gives {} (verified)\n\n  {}",
                invertible_title, listed, line_for(sampling, *entry.plan.program, 0));
   } else {
-    writer.write(answer_row(entry));
+    writer.write(answer_record(entry));
   }
-  writer.finish(Row{}.add("found", true));
+  writer.finish(Record{}.add("found", true));
   return Exit::done;
 }
 
@@ -123,7 +123,7 @@ Exit force(Session& session) {
   if (!request.words.empty()) return force_words(session);
   const u64 element = request.element;
   Entry entry = session.sweep(
-      {.n = element + 1, .where = SweepOptions::Where::first_edge, .draws_a_run = false})[0];
+      {.n = element + 1, .where = SweepOptions::Where::first_usual, .draws_a_run = false})[0];
   RowSpec& spec = entry.spec;
   if (element != 0 && entry.plan.program->walks()) {
     throw UsageError(
@@ -134,7 +134,7 @@ Exit force(Session& session) {
   const Place place = from.lattice().place(element);
   const StepPlan step(*entry.plan.program, from.generator);
   const SamplesBySeed search = samples_by_seed(from, element, step.words, step.turns);
-  Writer writer(request.output, "force", answer_row(entry).names(), "seed", {});
+  Writer writer(request.output, "force", answer_record(entry).names(), "seed", {});
 
   Program program = with_leaves(
       *entry.plan.program, [&](Graph& graph, const Node& leaf) -> std::optional<NodeId> {
@@ -225,9 +225,9 @@ Exit force(Session& session) {
                                        name(from.generator), from.seed));
     print_provenance(entry.ran, run.progress.done, "seeds");
   } else {
-    writer.write(answer_row(entry, element));
+    writer.write(answer_record(entry, element));
   }
-  Row summary;
+  Record summary;
   add_provenance(summary.add("found", true), entry.ran, run.progress.done);
   writer.finish(summary);
   return Exit::done;

@@ -17,8 +17,8 @@ Cell literal_cell(std::string_view literal) {
 
 }  // namespace
 
-void add_sampling(Row& row, const Sampling& sampling) {
-  row.add("gen", name(sampling.generator))
+void add_sampling(Record& record, const Sampling& sampling) {
+  record.add("gen", name(sampling.generator))
       .add("layout", name(sampling.layout))
       .add("seed", Decimal{sampling.seed})
       .add("subsequence", Decimal{sampling.subsequence})
@@ -26,7 +26,7 @@ void add_sampling(Row& row, const Sampling& sampling) {
       .add("grid", sampling.grid.text())
       .add("n", sampling.n)
       .add("calls", sampling.calls);
-  if (sampling.init) row.add("init", sampling.init->text);
+  if (sampling.init) record.add("init", sampling.init->text);
 }
 
 std::string define_field(const std::string& name) {
@@ -45,15 +45,15 @@ std::string define_field(const std::string& name) {
   return std::ranges::count(fields, name) != 0 ? "D_" + name : name;
 }
 
-void add_parameters(Row& row, const RowSpec& spec) {
-  row.add("fmad", spec.flags.fmad);
+void add_parameters(Record& record, const RowSpec& spec) {
+  record.add("fmad", spec.flags.fmad);
   for (const Define& define : spec.defines)
-    row.add(define_field(define.name), literal_cell(define.literal));
+    record.add(define_field(define.name), literal_cell(define.literal));
 }
 
-void add_provenance(Row& row, const Provenance& ran, u64 samples) {
+void add_provenance(Record& record, const Provenance& ran, u64 samples) {
   const bool planned = !ran.math.empty();
-  row.add("backend", planned ? Cell(name(ran.side)) : Cell())
+  record.add("backend", planned ? Cell(name(ran.side)) : Cell())
       .add("kernel", name(ran.kernel))
       .add("setup_seconds", ran.setup_seconds)
       .add("run_seconds", ran.run_seconds)
@@ -62,7 +62,7 @@ void add_provenance(Row& row, const Provenance& ran, u64 samples) {
                                      : Cell())
       .add("math", planned ? Cell(ran.math) : Cell())
       .add("device", planned ? Cell(ran.device) : Cell());
-  if (!ran.compiler.empty()) row.add("compiler", ran.compiler);
+  if (!ran.compiler.empty()) record.add("compiler", ran.compiler);
 }
 
 Cell cell_of(Value value) {
@@ -143,7 +143,7 @@ std::string p_value_text(double p_value) {
                      short_real(std::max(p_value, 1e-300), 2), verdict);
 }
 
-void report_chi_square(const std::optional<stats::ChiSquare>& test, Row& summary, bool prose) {
+void report_chi_square(const std::optional<stats::ChiSquare>& test, Record& summary, bool prose) {
   summary.add("chi_square", test ? Cell(test->statistic) : Cell())
       .add("degrees", test ? Cell(test->degrees) : Cell())
       .add("p_value", test ? Cell(test->p_value) : Cell());
@@ -155,11 +155,11 @@ void report_chi_square(const std::optional<stats::ChiSquare>& test, Row& summary
                                            : p_value_text(test->p_value)));
 }
 
-void add_shared_draws(Row& row, const Entry& entry) {
+void add_shared_draws(Record& record, const Entry& entry) {
   if (!entry.spec.sampling.init) return;
   const std::optional<SharedDraws>& shared = entry.shared_draws;
-  row.add("shared_draws",
-          shared ? Cell(fmt::format("{} and {}", shared->one, shared->other)) : Cell());
+  record.add("shared_draws",
+             shared ? Cell(fmt::format("{} and {}", shared->one, shared->other)) : Cell());
 }
 
 void report_shared_draws(std::span<const Entry> rows, bool prose) {
@@ -179,15 +179,15 @@ void print_shortfall(u64 asked, const Shortfall& shortfall) {
     print_detail("partial", fmt::format("of {} asked for: {}", grouped(asked), shortfall.reason));
 }
 
-Exit conclude(Writer& writer, Row summary, const Shortfall& shortfall) {
+Exit conclude(Writer& writer, Record summary, const Shortfall& shortfall) {
   writer.finish(summary.add("partial", !shortfall.reason.empty()));
   if (!shortfall.reason.empty() && !writer.prose())
     warn("the result is partial: " + shortfall.reason);
   return shortfall.status;
 }
 
-Exit conclude(Writer& writer, Row summary, const Shortfall& shortfall, const Entry& row, u64 done,
-              std::string_view unit) {
+Exit conclude(Writer& writer, Record summary, const Shortfall& shortfall, const Entry& row,
+              u64 done, std::string_view unit) {
   if (writer.prose()) {
     print_detail("stream", stream_text(row.spec.sampling));
     print_provenance(row.ran, done, unit);

@@ -14,14 +14,14 @@ namespace rngcount {
 using engine::Shortfall;
 
 // gen, layout, seed, subsequence, offset, grid, n and calls, and init if it is given.
-void add_sampling(Row& row, const Sampling& sampling);
+void add_sampling(Record& record, const Sampling& sampling);
 
 // fmad, and one field for each -D. One that is named like another field is called D_name.
-void add_parameters(Row& row, const RowSpec& spec);
+void add_parameters(Record& record, const RowSpec& spec);
 std::string define_field(const std::string& name);
 
 // backend, kernel, math, the timings and device.
-void add_provenance(Row& row, const Provenance& ran, u64 samples);
+void add_provenance(Record& record, const Provenance& ran, u64 samples);
 
 Cell cell_of(Value value);
 std::string hex_bits(Value value);
@@ -50,11 +50,11 @@ void print_provenance(const Provenance& ran, u64 samples, std::string_view unit)
 // "p = 0.61, as chance predicts"
 std::string p_value_text(double p_value);
 
-// Adds chi_square, degrees and p_value to a row and, in prose, prints them.
-void report_chi_square(const std::optional<stats::ChiSquare>& test, Row& summary, bool prose);
+// Adds chi_square, degrees and p_value to a record and, in prose, prints them.
+void report_chi_square(const std::optional<stats::ChiSquare>& test, Record& summary, bool prose);
 
 // Under --init, adds the field shared_draws: "0 and 1", or null.
-void add_shared_draws(Row& row, const Entry& entry);
+void add_shared_draws(Record& record, const Entry& entry);
 
 // Names two threads that share draws, if any do: in prose as a detail, and otherwise as a warning.
 void report_shared_draws(std::span<const Entry> rows, bool prose);
@@ -63,14 +63,14 @@ void report_shared_draws(std::span<const Entry> rows, bool prose);
 void print_shortfall(u64 asked, const Shortfall& shortfall);
 
 // Ends the output. Unless it is prose, which has said so, a partial result gets a warning.
-Exit conclude(Writer& writer, Row summary, const Shortfall& shortfall);
+Exit conclude(Writer& writer, Record summary, const Shortfall& shortfall);
 
 // The same for a result of one run, whose stream and provenance it adds.
-Exit conclude(Writer& writer, Row summary, const Shortfall& shortfall, const Entry& row, u64 done,
-              std::string_view unit);
+Exit conclude(Writer& writer, Record summary, const Shortfall& shortfall, const Entry& row,
+              u64 done, std::string_view unit);
 
-// Shows rows as they finish. A table keeps the widths of its first rows, so it gathers some, while
-// other formats go out at once.
+// Shows records as they finish. A table keeps the widths of its first ones, so it gathers some,
+// while other formats go out at once.
 class Pacer {
  public:
   explicit Pacer(Format format) : patient_(format == Format::text) {}

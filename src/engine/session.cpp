@@ -152,11 +152,11 @@ void Session::add_stream(std::vector<Entry>& rows, const SweepOptions& options,
 
 std::vector<Entry> Session::questions_for(const SweepOptions& options, const Sampling& sampling) {
   const Generator generator = sampling.generator;
-  std::vector<std::string> edges = library_of(sampling.layout).edges;
-  if (options.where != SweepOptions::Where::every_edge)
-    edges.resize(options.where == SweepOptions::Where::none ? 0 : 1);
+  std::vector<std::string> usual = library_of(sampling.layout).usual_questions;
+  if (options.where != SweepOptions::Where::every_usual)
+    usual.resize(options.where == SweepOptions::Where::none ? 0 : 1);
   std::vector<Entry> questions;
-  for (const auto& where : or_else(request.wheres.empty()  ? edges
+  for (const auto& where : or_else(request.wheres.empty()  ? usual
                                    : request.names.empty() ? request.wheres
                                                            : request.names,
                                    std::optional<std::string>())) {

@@ -16,7 +16,7 @@ constexpr u64 default_samples = 1'000'000'000;
 
 // What a command makes of the options that are not given.
 struct SweepOptions {
-  enum class Where { none, first_edge, every_edge };
+  enum class Where { none, first_usual, every_usual };
 
   u64 n = default_samples;
   Where where = Where::none;

@@ -26,7 +26,7 @@ bool may_say_total(std::string_view cell) {
   return says_total(cell) || is_one_of(cell.substr(0, cell.find_first_of(" :")), words);
 }
 
-void add_list(Entries& entries, const Record& row, char separator) {
+void add_list(Entries& entries, const CsvRecord& row, char separator) {
   // In "0,5, 1,5", commas with and without a space after them may differ in meaning.
   const auto tight = [](auto cell, auto next) { return cell.end() + 1 == next.begin(); };
   const auto& cells = row.cells;
@@ -44,7 +44,7 @@ void add_list(Entries& entries, const Record& row, char separator) {
   }
 }
 
-void add_row(Entries& entries, const Record& row, const FileShape& shape) {
+void add_row(Entries& entries, const CsvRecord& row, const FileShape& shape) {
   const std::size_t width = row.cells.size();
   const auto open = [](auto cell) { return cell.starts_with('"') && !cell.starts_with("\"\""); };
   if (std::ranges::any_of(row.cells, open)) {
@@ -61,7 +61,7 @@ void add_row(Entries& entries, const Record& row, const FileShape& shape) {
 }
 
 // A comment that is laid out like a row may be a row whose label starts with # or //.
-void check_comment(const TextFile& file, const Record& row, const FileShape& shape) {
+void check_comment(const TextFile& file, const CsvRecord& row, const FileShape& shape) {
   const std::string_view label = row.cells[0], value = row.cell(shape.value_column);
   if (shape.list || (shape.separator == blanks && row.cells.size() != shape.width)) return;
   if (value.empty() || !(is_number(value) || is_spoilt_number(value))) return;
@@ -89,7 +89,7 @@ char decimal_mark(const Entries& entries, char separator) {
 }
 
 // A total is the last row, and both its label and its value say so. No other row is dropped.
-void drop_total(Entries& entries, const Record& row) {
+void drop_total(Entries& entries, const CsvRecord& row) {
   const auto name = std::ranges::find_if(row.cells, may_say_total);
   const bool named = name != row.cells.end(), certain = named && says_total(*name);
   const std::size_t last = entries.cells.size() - 1;
@@ -117,9 +117,9 @@ void drop_total(Entries& entries, const Record& row) {
 Entries read_entries(const TextFile& file, const std::optional<std::string>& column) {
   const FileShape shape = find_shape(file, column);
   Entries entries{file};
-  RecordReader reader{file.text, shape.separator, max_entries + 2};
-  Record last;
-  for (Record row; reader.next(row);) {
+  CsvReader reader{file.text, shape.separator, max_entries + 2};
+  CsvRecord last;
+  for (CsvRecord row; reader.next(row);) {
     if (row.after_gap && !entries.cells.empty() && !shape.list) {
       file.note(row.line - 1, "empty rows are skipped, and later entries move up");
     }

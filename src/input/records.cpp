@@ -41,7 +41,7 @@ std::string_view take_cell(std::string_view& text, char separator, bool heed_quo
 
 }  // namespace
 
-bool RecordReader::next(Record& record) {
+bool CsvReader::next(CsvRecord& record) {
   for (record.after_gap = false; !rest.empty(); record.after_gap = true) {
     const std::string_view start = rest.substr(rest.find_first_not_of(" \t"));
     record.line = line;

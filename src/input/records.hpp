@@ -12,7 +12,7 @@ namespace rngcount {
 constexpr char blanks = ' ';         // runs of spaces and tabs
 constexpr char no_separator = '\n';  // each line is one cell
 
-struct Record {
+struct CsvRecord {
   u64 line = 0;
   std::vector<std::string_view> cells;  // trimmed, without their quotes or empty cells at the end
   bool padded = false;                  // empty cells followed the last
@@ -24,14 +24,14 @@ struct Record {
 };
 
 // Skips empty rows, but not a lone "", which is how pandas writes a missing value.
-struct RecordReader {
+struct CsvReader {
   std::string_view rest;  // it ends in '\n'
   char separator;
   std::size_t max_cells;  // a longer row is cut short
   u64 line = 1;
 
   // Returns false at the end of the text.
-  bool next(Record& record);
+  bool next(CsvRecord& record);
 };
 
 }  // namespace rngcount

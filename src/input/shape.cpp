@@ -8,27 +8,27 @@ namespace {
 
 constexpr std::size_t cells_to_inspect = 1 << 16, rows_to_inspect = 200;
 
-using Rows = std::span<const Record>;
+using Rows = std::span<const CsvRecord>;
 using Positions = std::vector<std::size_t>;
 
-std::vector<Record> first_rows(std::string_view text, char separator) {
-  RecordReader reader{text, separator, cells_to_inspect};
-  std::vector<Record> rows;
-  for (Record row; rows.size() < rows_to_inspect && reader.next(row);) {
+std::vector<CsvRecord> first_rows(std::string_view text, char separator) {
+  CsvReader reader{text, separator, cells_to_inspect};
+  std::vector<CsvRecord> rows;
+  for (CsvRecord row; rows.size() < rows_to_inspect && reader.next(row);) {
     if (!row.comment) rows.push_back(row);
     if (rows.size() * row.cells.size() > 4 * cells_to_inspect) break;
   }
   return rows;
 }
 
-bool has_number(const Record& row) { return std::ranges::any_of(row.cells, is_number); }
+bool has_number(const CsvRecord& row) { return std::ranges::any_of(row.cells, is_number); }
 bool ends_in_number(std::string_view text) { return is_number(text.substr(text.rfind(' ') + 1)); }
-bool is_split(const Record& row) { return row.cells.size() > 1; }
-bool is_number_list(const Record& row) {
+bool is_split(const CsvRecord& row) { return row.cells.size() > 1; }
+bool is_number_list(const CsvRecord& row) {
   return is_split(row) && std::ranges::all_of(row.cells, is_number);
 }
-bool is_table_row(const Record& row) { return (is_split(row) || row.padded) && has_number(row); }
-bool has_digit(const Record& row) { return std::ranges::any_of(row.cells[0], is_digit); }
+bool is_table_row(const CsvRecord& row) { return (is_split(row) || row.padded) && has_number(row); }
+bool has_digit(const CsvRecord& row) { return std::ranges::any_of(row.cells[0], is_digit); }
 
 // The separator is the first candidate that splits most of the rows that hold a digit. Rare
 // candidates are tried first, since a file that uses them may well hold commas and spaces too.
@@ -60,14 +60,14 @@ struct Columns {
 // A word counts once, however often it stands in a column. So many different labels make a column
 // text, whereas a repeated "unknown" among numbers does not.
 Columns classify_columns(Rows rows) {
-  std::vector<Record> data;
+  std::vector<CsvRecord> data;
   std::ranges::copy_if(rows, std::back_inserter(data), has_number);
-  std::ranges::sort(data, {}, [](const Record& row) { return row.cells.size(); });
+  std::ranges::sort(data, {}, [](const CsvRecord& row) { return row.cells.size(); });
   Columns columns{.width = data.empty() ? 0 : data[data.size() / 2].cells.size()};
   for (std::size_t i = 0; i < columns.width; ++i) {
     std::size_t numbers = 0, spoilt = 0;
     std::set<std::string_view> words;
-    for (const Record& row : data) {
+    for (const CsvRecord& row : data) {
       if (row.cell(i).empty()) continue;
       if (is_number(row.cell(i))) {
         ++numbers;
@@ -94,16 +94,16 @@ bool is_usual_name(std::string_view cell) { return is_one_of(cell, usual_names);
 // pandas calls an unnamed column 0, and people name columns by their years.
 bool is_numeric_name(std::string_view cell) { return cell == "0" || is_year(cell); }
 
-bool ends_in_value(const Record& row) {
+bool ends_in_value(const CsvRecord& row) {
   return is_split(row) && is_number(row.cells.back()) && !is_numeric_name(row.cells.back());
 }
 
 // The header is the first row above the numbers that is as wide as the table and is not a title.
 // The rows after it are data, however bad they are. If there is none, the result has no cells.
-Record find_header(Rows above, const FileShape& shape, std::size_t numeric_column) {
-  Record header;
+CsvRecord find_header(Rows above, const FileShape& shape, std::size_t numeric_column) {
+  CsvRecord header;
   bool title = true;
-  for (const Record& row : above) {
+  for (const CsvRecord& row : above) {
     const std::size_t size = row.cells.size();
     if (size < shape.width || (size > shape.width && shape.separator == blanks)) continue;
     if (is_usual_name(row.cell(numeric_column))) return row;
@@ -114,14 +114,14 @@ Record find_header(Rows above, const FileShape& shape, std::size_t numeric_colum
 }
 
 // R leaves out the name of its index. But a bare "w" above "0,5" or "1 2" is more likely a title.
-bool lacks_index_name(const Record& header, const Record& below, const FileShape& shape) {
+bool lacks_index_name(const CsvRecord& header, const CsvRecord& below, const FileShape& shape) {
   const bool unclear = shape.separator == ',' || (shape.separator == blanks && !is_split(header));
   if (header.cells.size() + 1 != shape.width || (unclear && !header.quoted)) return false;
   return (!header.padded || below.padded) && (is_split(header) || is_number(below.cell(1))) &&
          (all_digits(below.cells[0]) || !is_number(below.cells[0]));
 }
 
-std::string column_list(const Positions& positions, const Record& header) {
+std::string column_list(const Positions& positions, const CsvRecord& header) {
   std::string list;
   for (const std::size_t i : positions) {
     if (list.size() > 200) return list + ", ...";
@@ -132,7 +132,7 @@ std::string column_list(const Positions& positions, const Record& header) {
 }
 
 // The columns that --column may mean. A position wins over a name.
-Positions columns_called(const std::string& column, const Record& header, std::size_t width) {
+Positions columns_called(const std::string& column, const CsvRecord& header, std::size_t width) {
   Positions named;
   for (std::size_t i = 0; i < width; ++i) {
     if (column == std::to_string(i + 1)) return {i};
@@ -144,7 +144,7 @@ Positions columns_called(const std::string& column, const Record& header, std::s
 // The columns that may hold the entries. Labels usually come before their numbers, so a later
 // column is a candidate too if it is doubtful, if it has a likelier name, or if it is named but
 // empty while the numbers are in column 1, where they may be ids.
-Positions columns_of_values(const Columns& columns, const Record& header, std::size_t width) {
+Positions columns_of_values(const Columns& columns, const CsvRecord& header, std::size_t width) {
   Positions found = columns.numbers;
   if (!header.cells.empty() && header.cells[0].empty()) std::erase(found, 0);  // the index
   if (found.size() != 1) return found;
@@ -157,7 +157,7 @@ Positions columns_of_values(const Columns& columns, const Record& header, std::s
 }
 
 std::size_t choose_column(const TextFile& file, const std::optional<std::string>& column,
-                          const Columns& columns, const Record& header, u64 line) {
+                          const Columns& columns, const CsvRecord& header, u64 line) {
   const std::size_t width = std::max(columns.width, header.cells.size());
   const Positions found =
       column ? columns_called(*column, header, width) : columns_of_values(columns, header, width);
@@ -172,7 +172,7 @@ std::size_t choose_column(const TextFile& file, const std::optional<std::string>
 }
 
 // Without a header, the first row may still be a title or a row of names.
-void check_first_row(const TextFile& file, const FileShape& shape, const Record& row) {
+void check_first_row(const TextFile& file, const FileShape& shape, const CsvRecord& row) {
   constexpr std::string_view captions[] = {"Table", "TABLE", "Figure", "Fig.", "Sheet"};
   const std::string_view label = row.cell(shape.label_column.value_or(shape.width));
   const bool spaced = shape.label_column && shape.separator == blanks;
@@ -192,15 +192,15 @@ FileShape find_shape(const TextFile& file, const std::optional<std::string>& col
   if (file.array && column) file.refuse(whole_file, "an array has no columns; leave out --column");
   if (file.array) return {file.text.find(',') != file.text.npos ? ',' : blanks, true};
   FileShape shape{.separator = find_separator(file.text)};
-  const std::vector<Record> rows = first_rows(file.text, shape.separator);
+  const std::vector<CsvRecord> rows = first_rows(file.text, shape.separator);
   if (rows.empty()) file.refuse(whole_file, "it is empty, or every line starts with # or //");
   const Columns columns = classify_columns(rows);
   shape.width = columns.width;
-  auto first = std::ranges::find_if(rows, [&](const Record& row) {
+  auto first = std::ranges::find_if(rows, [&](const CsvRecord& row) {
     return std::ranges::any_of(columns.numbers, [&](auto i) { return is_number(row.cell(i)); });
   });
   if (first == rows.end()) {
-    const Record& row = rows[rows.size() == 1 || is_spoilt_number(rows[0].cells.back()) ? 0 : 1];
+    const CsvRecord& row = rows[rows.size() == 1 || is_spoilt_number(rows[0].cells.back()) ? 0 : 1];
     file.refuse(row.line,
                 "{} is not a number, and no column holds numbers; write them like 12.5, and quote "
                 "a label that starts with #",
@@ -209,10 +209,10 @@ FileShape find_shape(const TextFile& file, const std::optional<std::string>& col
 
   // "New York 5" above "Rome 3" is a row of data with one cell too many, not a header or a title.
   if (first != rows.begin() && !first->after_gap && ends_in_value(first[-1])) --first;
-  Record header = find_header({rows.begin(), first}, shape, columns.numbers.back());
+  CsvRecord header = find_header({rows.begin(), first}, shape, columns.numbers.back());
   const bool one_row = first + 1 == rows.end();
   if (header.cells.empty()) {
-    const Record above = first == rows.begin() || first->after_gap ? Record() : first[-1];
+    const CsvRecord above = first == rows.begin() || first->after_gap ? CsvRecord() : first[-1];
     const bool named = column && columns_called(*column, *first, shape.width) !=
                                      columns_called(*column, {}, shape.width);
     const bool indexed = first->cells[0].empty() && is_numeric_name(first->cell(1));

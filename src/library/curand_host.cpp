@@ -75,7 +75,7 @@ Library curand_host_library() {
   library.takes_subsequence = false;
   library.offset_counts_samples = true;
   library.grid_from = Library::GridFrom::library;
-  library.edges = {"u == 1", "half(u) == 1", "bf16(u) == 1", "u < 1e-7f", "w & 1"};
+  library.usual_questions = {"u == 1", "half(u) == 1", "bf16(u) == 1", "u < 1e-7f", "w & 1"};
   library.draw = draw_for;
   library.complete = complete;
   library.streams = streams_of;

@@ -73,7 +73,7 @@ Library array_library() {
   Library library;
   library.draws_once = library.makes_arrays = true;
   library.takes_subsequence = false;
-  library.edges = {"u == 0", "half(u) == 1", "bf16(u) == 1", "u < 1e-7f"};
+  library.usual_questions = {"u == 0", "half(u) == 1", "bf16(u) == 1", "u < 1e-7f"};
   return library;
 }
 
@@ -81,7 +81,7 @@ Library counter_library() {
   Library library = array_library();
   library.uses_curand = false;
   library.pairs_elements = true;
-  library.edges.insert(library.edges.end(), {"fabsf(z) > 4", "w & 1"});
+  library.usual_questions.insert(library.usual_questions.end(), {"fabsf(z) > 4", "w & 1"});
   library.grid_from = Library::GridFrom::library;
   library.complete = [](Sampling& s, const SamplingOptions&) { s.grid = {1, 1}; };
   library.order = [](const Sampling&) { return std::string(); };

@@ -38,8 +38,8 @@ struct Library {
   GridFrom grid_from = GridFrom::user;
 
   // The questions of `compare`. The first is also what other commands ask by default.
-  std::vector<std::string> edges = {"u == 1",    "d == 1",       "half(u) == 1", "bf16(u) == 1",
-                                    "u < 1e-7f", "fabsf(z) > 4", "w & 1"};
+  std::vector<std::string> usual_questions = {
+      "u == 1", "d == 1", "half(u) == 1", "bf16(u) == 1", "u < 1e-7f", "fabsf(z) > 4", "w & 1"};
 
   // What `u` and `w`, `d` and `z` are, or nothing for a kind of draw that it lacks.
   std::optional<Draw> (*draw)(DrawKind, Generator) = [](DrawKind kind, Generator drawing) {

@@ -55,7 +55,7 @@ Library numba_library() {
   Library library{.name = "numba", .function = "xoroshiro128p_uniform_float32"};
   library.generator = generator_of<Xoroshiro>;
   library.takes_offset = library.uses_curand = library.has_word = false;
-  std::erase(library.edges, "w & 1");
+  std::erase(library.usual_questions, "w & 1");
   library.draw = draw_for;
   library.word_source = [](const Sampling& s, bool scanned) {
     return scanned ? generator_of<XoroshiroHigh> : s.generator;

@@ -50,14 +50,14 @@ void append_tsv(std::string& out, std::string_view text, bool guard) {
 
 class DelimitedEncoder final : public Encoder {
  public:
-  DelimitedEncoder(Dialect dialect, const Names& header) : dialect_(dialect) {
+  DelimitedEncoder(LineFormat format, const Names& header) : format_(format) {
     for (const std::string& name : header) {
       append_text(name);
       line_ += &name == &header.back() ? '\n' : separator();
     }
   }
 
-  void row(std::span<const Cell* const> cells) override {
+  void record(std::span<const Cell* const> cells) override {
     for (const Cell* cell : cells) {
       if (const auto* text = std::get_if<std::string>(&cell->value)) {
         append_text(*text);
@@ -70,22 +70,22 @@ class DelimitedEncoder final : public Encoder {
     print_line_so_far();
   }
 
-  void finish(const Row&) override { print_line_so_far(); }
+  void finish(const Record&) override { print_line_so_far(); }
 
  private:
-  char separator() const { return dialect_ == Dialect::csv ? ',' : '\t'; }
+  char separator() const { return format_ == LineFormat::csv ? ',' : '\t'; }
 
   void append_text(std::string_view text) {
-    if (dialect_ == Dialect::bare) {
+    if (format_ == LineFormat::bare) {
       line_ += printable(text);
       return;
     }
-    const auto append = dialect_ == Dialect::csv ? append_csv : append_tsv;
+    const auto append = format_ == LineFormat::csv ? append_csv : append_tsv;
     if (output_is_terminal()) {
       append(line_, printable(text), reads_as_formula(text));
     } else {
       // A spreadsheet strips the quotes from a TSV cell, and would run what they hold.
-      const bool quoted = dialect_ == Dialect::tsv && text.starts_with('"');
+      const bool quoted = format_ == LineFormat::tsv && text.starts_with('"');
       append(line_, text, reads_as_formula(text.substr(quoted ? 1 : 0)));
     }
   }
@@ -95,14 +95,14 @@ class DelimitedEncoder final : public Encoder {
     line_.clear();
   }
 
-  Dialect dialect_;
-  std::string line_;  // the header waits here for the first row
+  LineFormat format_;
+  std::string line_;  // the header waits here for the first record
 };
 
 }  // namespace
 
-std::unique_ptr<Encoder> delimited_encoder(Dialect dialect, const Names& header) {
-  return std::make_unique<DelimitedEncoder>(dialect, header);
+std::unique_ptr<Encoder> delimited_encoder(LineFormat format, const Names& header) {
+  return std::make_unique<DelimitedEncoder>(format, header);
 }
 
 }  // namespace rngcount

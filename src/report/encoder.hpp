@@ -6,30 +6,30 @@
 #include <string>
 #include <vector>
 
-#include "report/row.hpp"
+#include "report/record.hpp"
 
 namespace rngcount {
 
-// An encoder prints nothing before its first row or `finish`.
+// An encoder prints nothing before its first record or `finish`.
 class Encoder {
  public:
   virtual ~Encoder() = default;
-  virtual void row(std::span<const Cell* const> cells) = 0;
-  virtual void finish(const Row& summary) = 0;
+  virtual void record(std::span<const Cell* const> cells) = 0;
+  virtual void finish(const Record& summary) = 0;
 
-  // Gives the next row a bar, from 0 to 1, if the format draws them.
+  // Gives the next record a bar, from 0 to 1, if the format draws them.
   virtual void chart(double /*fraction*/) {}
 
-  // Prints any rows that the encoder has held back to align them.
+  // Prints any records that the encoder has held back to align them.
   virtual void release() {}
 };
 
 using Names = std::vector<std::string>;
 
-enum class Dialect { csv, tsv, bare };
+enum class LineFormat { csv, tsv, bare };
 
 // An empty `header` prints no line.
-std::unique_ptr<Encoder> delimited_encoder(Dialect dialect, const Names& header);
+std::unique_ptr<Encoder> delimited_encoder(LineFormat format, const Names& header);
 std::unique_ptr<Encoder> json_encoder(std::string_view command, const Names& columns);
 
 struct TableStyle {

@@ -1,4 +1,4 @@
-// One JSON object, streamed with a row on each line.
+// One JSON object, streamed with a record on each line.
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
@@ -44,15 +44,15 @@ std::string key_text(std::string_view name, bool first) {
   return key + ':';
 }
 
-void append_object(std::string& out, const Row& row) {
+void append_object(std::string& out, const Record& record) {
   out += '{';
-  for (const auto& [name, cell] : row.cells) {
+  for (const auto& [name, cell] : record.cells) {
     out += key_text(name, out.ends_with('{'));
     append_value(out, cell);
   }
-  for (const Row::Table& table : row.tables) {
+  for (const Record::Table& table : record.tables) {
     out += key_text(table.name, out.ends_with('{')) + '[';
-    for (const Row& each : table.rows) {
+    for (const Record& each : table.records) {
       out += out.ends_with('[') ? "\n" : ",\n";
       append_object(out, each);
     }
@@ -70,9 +70,9 @@ class JsonEncoder final : public Encoder {
     for (const std::string& name : columns) keys_.push_back(key_text(name, keys_.empty()));
   }
 
-  void row(std::span<const Cell* const> cells) override {
-    text_ += any_rows_ ? ",\n{" : "\n{";
-    any_rows_ = true;
+  void record(std::span<const Cell* const> cells) override {
+    text_ += any_records_ ? ",\n{" : "\n{";
+    any_records_ = true;
     for (std::size_t i = 0; i < cells.size(); ++i) {
       text_ += keys_[i];
       append_value(text_, *cells[i]);
@@ -82,17 +82,17 @@ class JsonEncoder final : public Encoder {
     text_.clear();
   }
 
-  void finish(const Row& summary) override {
-    if (any_rows_) text_ += '\n';
+  void finish(const Record& summary) override {
+    if (any_records_) text_ += '\n';
     text_ += R"(],"summary":)";
     append_object(text_, summary);
     print(text_ + "}\n");
   }
 
  private:
-  std::string text_;  // the opening waits here for the first row
+  std::string text_;  // the opening waits here for the first record
   Names keys_;
-  bool any_rows_ = false;
+  bool any_records_ = false;
 };
 
 }  // namespace

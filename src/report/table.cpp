@@ -10,7 +10,7 @@
 namespace rngcount {
 namespace {
 
-constexpr std::size_t batch_rows = 1000;
+constexpr std::size_t batch_records = 1000;
 constexpr std::size_t gap = 2;
 constexpr int double_digits = 6;
 
@@ -37,7 +37,7 @@ struct ShownCell {
   std::size_t fraction = 0;  // columns from a number's point on
 };
 
-// Widths only ever grow, so a later row that is too wide shifts the table once.
+// Widths only ever grow, so a later record that is too wide shifts the table once.
 struct TableColumn {
   std::string name;
   bool exact = false;
@@ -60,9 +60,9 @@ class TableEncoder final : public Encoder {
     }
   }
 
-  void row(std::span<const Cell* const> cells) override {
+  void record(std::span<const Cell* const> cells) override {
     for (std::size_t i = 0; i < cells.size(); ++i) hold(*cells[i], columns_[i]);
-    if (held_.size() >= batch_rows * columns_.size()) release();
+    if (held_.size() >= batch_records * columns_.size()) release();
   }
 
   void chart(double fraction) override { bars_.push_back(fraction); }
@@ -73,17 +73,17 @@ class TableEncoder final : public Encoder {
     std::size_t room = bars_.empty() ? 0 : terminal_width() - 1;
     for (const TableColumn& column : columns_) room -= std::min(room, column.width() + gap);
     const ShownCell* shown = held_.data();
-    for (std::size_t row = 0; row < held_.size() / columns_.size(); ++row) {
+    for (std::size_t record = 0; record < held_.size() / columns_.size(); ++record) {
       start_line();
       for (const TableColumn& column : columns_) place(*shown++, column);
-      if (room != 0) line_ += bar(bars_[row], room);
+      if (room != 0) line_ += bar(bars_[record], room);
       end_line();
     }
     held_.clear();
     bars_.clear();
   }
 
-  void finish(const Row&) override {
+  void finish(const Record&) override {
     release();
     if (header_when_empty_) print_header();
   }

@@ -37,15 +37,15 @@ void check_fields(const Names& chosen, const Names& fields, std::string_view com
   }
 }
 
-// Rows nearly always have their fields in the same order, so `place` is tried before a search.
-const Cell* find_cell(const Row& row, const std::string& name, std::size_t& place) {
+// Records nearly always have their fields in the same order, so `place` is tried before a search.
+const Cell* find_cell(const Record& record, const std::string& name, std::size_t& place) {
   static const Cell null;
-  if (place >= row.cells.size() || row.cells[place].first != name) {
-    const auto found = std::ranges::find(row.cells, name, &std::pair<std::string, Cell>::first);
-    if (found == row.cells.end()) return &null;
-    place = static_cast<std::size_t>(found - row.cells.begin());
+  if (place >= record.cells.size() || record.cells[place].first != name) {
+    const auto found = std::ranges::find(record.cells, name, &std::pair<std::string, Cell>::first);
+    if (found == record.cells.end()) return &null;
+    place = static_cast<std::size_t>(found - record.cells.begin());
   }
-  return &row.cells[place].second;
+  return &record.cells[place].second;
 }
 
 }  // namespace
@@ -68,13 +68,13 @@ Writer::Writer(const OutputOptions& options, std::string_view command,
   cells_.resize(columns_.size());
 
   if (bare) {
-    encoder_ = delimited_encoder(Dialect::bare, {});
+    encoder_ = delimited_encoder(LineFormat::bare, {});
   } else if (options.format == Format::text) {
     encoder_ = table_encoder(columns_, {options.header, !prose_, std::move(result_field)});
   } else if (options.format == Format::json) {
     encoder_ = json_encoder(command, columns_);
   } else {
-    encoder_ = delimited_encoder(options.format == Format::csv ? Dialect::csv : Dialect::tsv,
+    encoder_ = delimited_encoder(options.format == Format::csv ? LineFormat::csv : LineFormat::tsv,
                                  options.header ? columns_ : Names{});
   }
 }
@@ -82,19 +82,19 @@ Writer::Writer(const OutputOptions& options, std::string_view command,
 Writer::~Writer() {
   if (!open_) return;
   try {
-    finish(Row().add("error", true));
+    finish(Record().add("error", true));
   } catch (const std::exception&) {
     // The error that is unwinding is the one to report.
   }
 }
 
-void Writer::write(const Row& row, std::optional<double> bar) {
+void Writer::write(const Record& record, std::optional<double> bar) {
   open_ = true;
   if (bar && prose_) encoder_->chart(*bar);
   for (std::size_t i = 0; i < columns_.size(); ++i) {
-    cells_[i] = find_cell(row, columns_[i], places_[i]);
+    cells_[i] = find_cell(record, columns_[i], places_[i]);
   }
-  encoder_->row(cells_);
+  encoder_->record(cells_);
 }
 
 void Writer::flush() {
@@ -102,7 +102,7 @@ void Writer::flush() {
   flush_output();
 }
 
-void Writer::finish(const Row& summary) {
+void Writer::finish(const Record& summary) {
   open_ = false;
   encoder_->finish(summary);
   flush_output();

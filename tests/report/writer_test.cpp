@@ -28,24 +28,28 @@ Writer make_writer(const OutputOptions& options) {
   return {options, "count", {"seed", "count", "p", "where"}, "count", {"where", "count", "p"}};
 }
 
-std::string written(const OutputOptions& options, const std::vector<Row>& rows) {
+std::string written(const OutputOptions& options, const std::vector<Record>& rows) {
   return printed_by([&] {
     Writer writer = make_writer(options);
-    for (const Row& row : rows) writer.write(row);
-    writer.finish(Row().add("rows", rows.size()));
+    for (const Record& record : rows) writer.write(record);
+    writer.finish(Record().add("rows", rows.size()));
   });
 }
 
-std::vector<Row> two_rows() {
+std::vector<Record> two_rows() {
   return {
-      Row().add("seed", Decimal{~u64{0}}).add("count", 33).add("p", 0.605).add("where", "u == 1"),
-      Row().add("where", "w & 1").add("count", u64{1234567}).add("p", std::optional<double>())};
+      Record()
+          .add("seed", Decimal{~u64{0}})
+          .add("count", 33)
+          .add("p", 0.605)
+          .add("where", "u == 1"),
+      Record().add("where", "w & 1").add("count", u64{1234567}).add("p", std::optional<double>())};
 }
 
 std::string one_cell(Format format, const Cell& cell) {
   OutputOptions options = in_format(format, {"where"});
   options.header = false;
-  return written(options, {Row().add("where", cell)});
+  return written(options, {Record().add("where", cell)});
 }
 
 }  // namespace
@@ -117,14 +121,14 @@ TEST_CASE("reals read back exactly") {
   CHECK(one_cell(Format::csv, -std::nan("")) == "nan\n");
 
   std::mt19937_64 random(1);
-  std::vector<Row> rows;
+  std::vector<Record> rows;
   std::vector<std::pair<float, double>> values;
   while (rows.size() < 3000) {
     const auto narrow = std::bit_cast<float>(static_cast<u32>(random()));
     const auto wide = std::bit_cast<double>(static_cast<u64>(random()));
     if (!std::isfinite(narrow) || !std::isfinite(wide)) continue;
     values.emplace_back(narrow, wide);
-    rows.push_back(Row().add("count", narrow).add("p", wide));
+    rows.push_back(Record().add("count", narrow).add("p", wide));
   }
   std::istringstream lines(written({Format::csv, {"count", "p"}, false}, rows));
   std::vector<std::pair<float, double>> read_back;
@@ -135,7 +139,8 @@ TEST_CASE("reals read back exactly") {
   }
   CHECK(read_back == values);
 
-  const Row odd = Row().add("count", -HUGE_VALF).add("p", std::nan("")).add("where", HUGE_VAL);
+  const Record odd =
+      Record().add("count", -HUGE_VALF).add("p", std::nan("")).add("where", HUGE_VAL);
   const Json json = Json::parse(written(in_format(Format::json), {odd}))["results"][0];
   CHECK(json["count"] == "-inf");
   CHECK(json["p"] == "nan");
@@ -148,7 +153,7 @@ TEST_CASE("text stays text") {
   CHECK(one_cell(Format::text, "\x1b[2Jé\xff") == "\\x1b[2Jé\\xff\n");
 
   const std::string json =
-      written(in_format(Format::json), {Row().add("where", "\"\\\n\x01é\xff")});
+      written(in_format(Format::json), {Record().add("where", "\"\\\n\x01é\xff")});
   CHECK(Json::parse(json)["results"][0]["where"] == "\"\\\n\x01é\uFFFD");
 }
 
@@ -165,13 +170,13 @@ TEST_CASE("formulas are guarded, and numbers are not") {
 
 TEST_CASE("a table lines numbers up on their points, beyond its first batch too") {
   CHECK(written(in_format(Format::text, {"p", "count"}),
-                {Row().add("p", 1234.5).add("count", std::numeric_limits<i64>::min()),
-                 Row().add("p", 0.12345678).add("count", 1)}) ==
+                {Record().add("p", 1234.5).add("count", std::numeric_limits<i64>::min()),
+                 Record().add("p", 0.12345678).add("count", 1)}) ==
         "           p                       count\n"
         "1,234.5       -9,223,372,036,854,775,808\n"
         "    0.123457                           1\n");
 
-  const std::vector<Row> many(2500, Row().add("count", 7));
+  const std::vector<Record> many(2500, Record().add("count", 7));
   std::string expected = "count\n";
   for (std::size_t i = 0; i < many.size(); ++i) expected += "    7\n";
   CHECK(written(in_format(Format::text, {"count"}), many) == expected);

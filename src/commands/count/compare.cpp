@@ -4,27 +4,27 @@
 #include "commands/commands.hpp"
 #include "commands/count/generator_table.hpp"
 #include "commands/count/judge.hpp"
-#include "commands/count/rows.hpp"
+#include "commands/count/records.hpp"
 
 namespace rngcount {
 namespace {
 
-Row judged_row(const Entry& entry, const engine::Total& total, const Judgement& found) {
+Record judged_record(const Entry& entry, const engine::Total& total, const Judgement& found) {
   const bool timed = total.done != 0 && total.ran.run_seconds > 0;
-  Row more;
+  Record more;
   more.add("z_score", found.z_score)
       .add("verdict", name(found.grade))
       .add("deviation", found.z_score ? Cell(deviation_bar(*found.z_score)) : Cell())
       .add("speed",
            timed ? Cell(rate_text(static_cast<double>(total.done) / total.ran.run_seconds) + "/s")
                  : Cell());
-  return count_row(entry, total, found.p_value, more)
+  return count_record(entry, total, found.p_value, more)
       .add("against", found.p_value ? Cell(found.against_others ? "others" : "theory") : Cell());
 }
 
 // For people, a question is named once, and figures keep only the digits that matter.
-void shorten(Row& row, bool repeats_question) {
-  for (auto& [field, cell] : row.cells) {
+void shorten(Record& record, bool repeats_question) {
+  for (auto& [field, cell] : record.cells) {
     double* const figure = std::get_if<double>(&cell.value);
     if (field == "where" && repeats_question) cell = "";
     if (figure == nullptr || (field != "expected" && field != "p_value")) continue;
@@ -52,14 +52,14 @@ class Comparison {
         table_(request, rows, true),
         judge_(rows, table_.totals),
         writer_(request.output, name(request.command),
-                judged_row(rows[0], {.ran = rows[0].ran}, {}).names(), "count", text_fields()),
+                judged_record(rows[0], {.ran = rows[0].ran}, {}).names(), "count", text_fields()),
         is_table_(request.output.format == Format::text && !request.output.quiet) {}
 
   // The rows before `end` are final. A table waits for all, to group them and to line them up.
   void write(std::size_t end) {
     if (is_table_) return;
     while (written_ < end && !Judge::needs_others(rows_[written_]))
-      writer_.write(checked_row(written_++));
+      writer_.write(checked_record(written_++));
     writer_.flush();
   }
 
@@ -67,7 +67,7 @@ class Comparison {
   Exit finish(const Shortfall& shortfall) {
     const std::size_t shown = table_.begun(shortfall, std::max<std::size_t>(written_, 1));
     const bool prose = writer_.prose();
-    Row summary;
+    Record summary;
     try {
       if (prose || request_.output.format == Format::json)
         summary.tables.push_back(report_generators(rows_, prose));
@@ -77,7 +77,7 @@ class Comparison {
     if (is_table_) {
       write_by_question(shown);
     } else {
-      while (written_ < shown) writer_.write(checked_row(written_++));
+      while (written_ < shown) writer_.write(checked_record(written_++));
     }
     table_.end_rows(writer_, shown, shortfall);
     judge_.conclude(summary.add("rows", shown), prose);
@@ -99,18 +99,18 @@ class Comparison {
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, {}, [&](std::size_t k) { return askers[k]; });
     for (const std::size_t k : order) {
-      Row row = checked_row(k);
-      if (writer_.prose()) shorten(row, askers[k] != k);
-      writer_.write(row);
+      Record record = checked_record(k);
+      if (writer_.prose()) shorten(record, askers[k] != k);
+      writer_.write(record);
     }
   }
 
-  Row checked_row(std::size_t k) {
+  Record checked_record(std::size_t k) {
     check_count(request_, table_, rows_[k], k);
     const Judgement found = judge_.judge(k);
     if (request_.expect_ok && found.grade == Grade::flagged)
       table_.complain(fmt::format("--expect ok: {} is flagged", table_.row_name(k)));
-    return judged_row(rows_[k], table_.totals[k], found);
+    return judged_record(rows_[k], table_.totals[k], found);
   }
 
   const Request& request_;
@@ -126,7 +126,7 @@ class Comparison {
 
 Exit compare(Session& session) {
   std::vector<Entry> rows = session.sweep(
-      {.where = SweepOptions::Where::every_edge, .all_generators = true, .shares_samples = true});
+      {.where = SweepOptions::Where::every_usual, .all_generators = true, .shares_samples = true});
   Comparison comparison(session.request, rows);
   return comparison.finish(
       engine::count_all(session, rows, [&](std::size_t end) { comparison.write(end); }));

@@ -1,5 +1,5 @@
 #include "commands/commands.hpp"
-#include "commands/count/rows.hpp"
+#include "commands/count/records.hpp"
 
 namespace rngcount {
 namespace {
@@ -52,8 +52,8 @@ void print_answer(const Entry& entry, const Total& total, const Shortfall& short
   print_provenance(entry.ran, total.done, unit + "s");
 }
 
-Row row_of(const Entry& entry, const Total& total) {
-  return count_row(entry, total, entry.theory.p_value(total.count, total.done));
+Record record_of(const Entry& entry, const Total& total) {
+  return count_record(entry, total, entry.theory.p_value(total.count, total.done));
 }
 
 class CountReport {
@@ -63,7 +63,7 @@ class CountReport {
         rows_(rows),
         table_(request, rows),
         writer_(request.output, name(request.command),
-                row_of(rows[0], {.ran = rows[0].ran}).names(), "count",
+                record_of(rows[0], {.ran = rows[0].ran}).names(), "count",
                 table_.columns(
                     {"count", "expected", "p_value", "rate_low", "rate_high", "run_seconds"})) {}
 
@@ -72,7 +72,7 @@ class CountReport {
     for (; written_ < end; ++written_) {
       check_count(request_, table_, rows_[written_], written_);
       if (!table_.is_lone_answer(writer_))
-        writer_.write(row_of(rows_[written_], table_.totals[written_]));
+        writer_.write(record_of(rows_[written_], table_.totals[written_]));
     }
     pacer_.show(writer_);
   }
@@ -82,7 +82,7 @@ class CountReport {
     write(table_.begun(shortfall, std::max<std::size_t>(written_, 1)));
     if (table_.is_lone_answer(writer_)) print_answer(rows_[0], table_.totals[0], shortfall);
     table_.end_rows(writer_, written_, shortfall);
-    return table_.status(conclude(writer_, Row{}.add("rows", written_), shortfall));
+    return table_.status(conclude(writer_, Record{}.add("rows", written_), shortfall));
   }
 
  private:
@@ -98,7 +98,7 @@ class CountReport {
 
 Exit count(Session& session) {
   std::vector<Entry> rows =
-      session.sweep({.where = SweepOptions::Where::first_edge, .shares_samples = true});
+      session.sweep({.where = SweepOptions::Where::first_usual, .shares_samples = true});
   CountReport report(session.request, rows);
   return report.finish(
       engine::count_all(session, rows, [&](std::size_t end) { report.write(end); }));

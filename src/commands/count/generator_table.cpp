@@ -91,11 +91,11 @@ Cell chance_cell(std::optional<Share> share, bool prose) {
   return fmt::format("{} of {}", grouped(values), power_text(of));
 }
 
-Row row_of(const Sampling& sampling, bool prose) {
+Record record_of(const Sampling& sampling, bool prose) {
   const Draws draws(sampling);
   const auto [least, greatest] = draws.extremes_of_u();
-  Row row;
-  row.add("gen", name(sampling.generator))
+  Record record;
+  record.add("gen", name(sampling.generator))
       .add("layout", name(sampling.layout))
       .add("least_u", least)
       .add("greatest_u", greatest)
@@ -103,22 +103,22 @@ Row row_of(const Sampling& sampling, bool prose) {
       .add("chance_of_one", chance_cell(draws.share_where("u == 1"), prose))
       .add("double_bits", draws.double_bits())
       .add("greatest_z", draws.greatest_z());
-  return row;
+  return record;
 }
 
 }  // namespace
 
-Row::Table report_generators(std::span<const Entry> rows, bool prose) {
-  Row::Table table{"generators", {}};
+Record::Table report_generators(std::span<const Entry> rows, bool prose) {
+  Record::Table table{"generators", {}};
   std::set<std::pair<Layout, Generator>> seen;
   for (const Entry& row : rows) {
     const Sampling& sampling = row.spec.sampling;
     if (seen.emplace(sampling.layout, sampling.generator).second)
-      table.rows.push_back(row_of(sampling, prose));
+      table.records.push_back(record_of(sampling, prose));
   }
   if (!prose) return table;
-  Writer writer({}, "compare", table.rows[0].names(), {}, {});
-  for (const Row& row : table.rows) writer.write(row);
+  Writer writer({}, "compare", table.records[0].names(), {}, {});
+  for (const Record& record : table.records) writer.write(record);
   writer.finish();
   print_line("");
   return table;

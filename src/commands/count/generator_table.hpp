@@ -5,7 +5,7 @@
 
 namespace rngcount {
 
-// A row for each generator and layout of the sweep. In prose, this also prints them.
-Row::Table report_generators(std::span<const Entry> rows, bool prose);
+// A record for each generator and layout of the sweep. In prose, this also prints them.
+Record::Table report_generators(std::span<const Entry> rows, bool prose);
 
 }  // namespace rngcount

@@ -130,7 +130,7 @@ std::string Judge::verdict_text() const {
                      quantity(rows_with(Grade::flagged), "row"));
 }
 
-void Judge::conclude(Row& summary, bool prose) const {
+void Judge::conclude(Record& summary, bool prose) const {
   summary.add("verdict", name(verdict()))
       .add("level", unusual_level)
       .add("tests", tests_)

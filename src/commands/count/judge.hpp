@@ -32,7 +32,7 @@ class Judge {
   Judgement judge(std::size_t row);
 
   // Adds that verdict to the summary and, in prose, prints it.
-  void conclude(Row& summary, bool prose) const;
+  void conclude(Record& summary, bool prose) const;
 
  private:
   Grade grade_of(double p_value) const;

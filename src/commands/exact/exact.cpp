@@ -120,7 +120,7 @@ Exit exact(Session& session) {
   const Request& request = session.request;
   std::vector<Entry> rows = session.sweep(
       {.n = 0,
-       .where = request.value ? SweepOptions::Where::none : SweepOptions::Where::first_edge,
+       .where = request.value ? SweepOptions::Where::none : SweepOptions::Where::first_usual,
        .draws_a_run = false});
   bool several_draws = false;
   for (const Entry& row : rows) {
@@ -136,7 +136,7 @@ Exit exact(Session& session) {
     throw UsageError(
         "--expect {} counts the words of one draw; for several, use --expect 0 or --expect-below",
         *request.expect);
-  Writer writer(request.output, "exact", exact_row(request, {rows[0]}).names(), "answer",
+  Writer writer(request.output, "exact", exact_record(request, {rows[0]}).names(), "answer",
                 exact_text_fields(request, several_draws));
   SweepTable table(request, rows);
   Pacer pacer(request.output.format);
@@ -148,7 +148,7 @@ Exit exact(Session& session) {
     if (rows.size() == 1 && writer.prose()) {
       print_exact(request, answer);
     } else {
-      writer.write(exact_row(request, answer));
+      writer.write(exact_record(request, answer));
       pacer.show(writer);
     }
   }

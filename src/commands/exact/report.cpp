@@ -203,8 +203,9 @@ Cell bare_answer(const ExactAnswer& answer) {
   return answer.claimed_words() != 0 ? *answer.claimed_words() : claim.words->last;
 }
 
-void add_bounds(Row& row, const Proof& proof, const std::string& words, const std::string& chance) {
-  row.add(words + "_least", proof.words ? Cell(proof.words->first) : Cell())
+void add_bounds(Record& record, const Proof& proof, const std::string& words,
+                const std::string& chance) {
+  record.add(words + "_least", proof.words ? Cell(proof.words->first) : Cell())
       .add(words + "_most", proof.words ? Cell(proof.words->last) : Cell())
       .add(chance + "_low", proof.low)
       .add(chance + "_high", proof.high);
@@ -221,16 +222,16 @@ std::string claim_text(const ExactAnswer& answer) {
                   answer.values ? "may be infinite or NaN" : "may hold");
 }
 
-Row exact_row(const Request& request, const ExactAnswer& answer) {
+Record exact_record(const Request& request, const ExactAnswer& answer) {
   const RowSpec& spec = answer.entry.spec;
   const Sampling& sampling = spec.sampling;
   const bool sized = !request.sizes.empty();
   const std::optional<stats::Probability> chance = chance_of(answer);
   const auto counted = [&](u64 words) { return answer.census ? Cell(words) : Cell(); };
-  Row row;
-  row.add("gen", name(sampling.generator)).add("layout", name(sampling.layout));
-  add_parameters(row, spec);
-  row.add("words", counted(answer.census.value_or(Census{}).words))
+  Record record;
+  record.add("gen", name(sampling.generator)).add("layout", name(sampling.layout));
+  add_parameters(record, spec);
+  record.add("words", counted(answer.census.value_or(Census{}).words))
       .add("of", counted(answer.of))
       .add("probability", chance ? Cell(chance->p) : Cell())
       .add("unfused_words", answer.unfused_words)
@@ -239,24 +240,24 @@ Row exact_row(const Request& request, const ExactAnswer& answer) {
            sized && chance ? Cell(stats::chance_of_any(sampling.samples(), *chance)) : Cell());
   if (request.value) {
     const ValueCensus values = answer.values.value_or(ValueCensus{});
-    row.add("min", extreme_cell(values.least))
+    record.add("min", extreme_cell(values.least))
         .add("max", extreme_cell(values.greatest))
         .add("infinite", counted(values.infinite))
         .add("nans", counted(values.nans))
         .add("non_finite", answer.claimed_words());
   }
-  add_provenance(row, answer.entry.ran, 0);
-  row.add("ranges", fmt::format("{}", fmt::join(range_texts(answer), ", ")))
+  add_provenance(record, answer.entry.ran, 0);
+  record.add("ranges", fmt::format("{}", fmt::join(range_texts(answer), ", ")))
       .add("where", spec.where);
-  if (request.value) row.add("expression", spec.value);
+  if (request.value) record.add("expression", spec.value);
 
   const Proof& claim = answer.claim();
   const std::string doubts =
       claim.low == claim.high ? "" : fmt::format("{}", fmt::join(doubts_of(claim), ", "));
-  row.add("verdict", name(claim.verdict));
-  add_bounds(row, answer.where, "words", "probability");
-  if (request.value) add_bounds(row, claim, "non_finite", "non_finite");
-  return row.add("witness", claim.witness.empty() ? Cell() : Cell(witness_text(claim)))
+  record.add("verdict", name(claim.verdict));
+  add_bounds(record, answer.where, "words", "probability");
+  if (request.value) add_bounds(record, claim, "non_finite", "non_finite");
+  return record.add("witness", claim.witness.empty() ? Cell() : Cell(witness_text(claim)))
       .add("depends_on", doubts.empty() ? Cell() : Cell(doubts))
       .add("answer", bare_answer(answer));
 }

@@ -1,4 +1,4 @@
-// The rows and sentences of `exact`.
+// The records and sentences of `exact`.
 #pragma once
 
 #include "commands/sweep_table.hpp"
@@ -26,7 +26,7 @@ struct ExactAnswer {
   }
 };
 
-Row exact_row(const Request& request, const ExactAnswer& answer);
+Record exact_record(const Request& request, const ExactAnswer& answer);
 std::vector<std::string> exact_text_fields(const Request& request, bool several_draws);
 void print_exact(const Request& request, const ExactAnswer& answer);
 

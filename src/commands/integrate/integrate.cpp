@@ -53,26 +53,26 @@ void print_prose(const Request& request, const Entry& entry, const Integral& int
   print_provenance(entry.ran, done, unit);
 }
 
-Row row_of(const Request& request, const Entry& entry, const Integral& integral) {
+Record record_of(const Request& request, const Entry& entry, const Integral& integral) {
   const RowSpec& spec = entry.spec;
   const u64 n = spec.sampling.samples();
   const bool simpson = request.method == Method::simpson;
-  Row row;
-  row.add("value", integral.value)
+  Record record;
+  record.add("value", integral.value)
       .add("error", integral.error)
       .add("evaluations", integral.evaluations)
       .add("method", name(request.method))
       .add("from", request.from)
       .add("to", request.to);
   if (simpson) {
-    row.add("n", n).add("step", std::abs(request.to - request.from) / static_cast<double>(n));
+    record.add("n", n).add("step", std::abs(request.to - request.from) / static_cast<double>(n));
   } else {
-    add_sampling(row, spec.sampling);
-    add_shared_draws(row, entry);
+    add_sampling(record, spec.sampling);
+    add_shared_draws(record, entry);
   }
-  add_parameters(row, spec);
-  add_provenance(row.add("n_done", entry.done), entry.ran, entry.done);
-  return row.add("expression", spec.value)
+  add_parameters(record, spec);
+  add_provenance(record.add("n_done", entry.done), entry.ran, entry.done);
+  return record.add("expression", spec.value)
       .add("remark", integral.remark.empty() ? Cell() : Cell(integral.remark));
 }
 
@@ -90,7 +90,7 @@ Exit integrate(Session& session) {
   }
   SweepTable table(request, rows);
   const std::vector<std::string> results{"value", "error", "evaluations"};
-  Writer writer(request.output, "integrate", row_of(request, rows[0], {}).names(), "value",
+  Writer writer(request.output, "integrate", record_of(request, rows[0], {}).names(), "value",
                 rows.size() > 1 ? table.columns(results) : results);
   Pacer pacer(request.output.format);
   Shortfall shortfall;
@@ -107,7 +107,7 @@ Exit integrate(Session& session) {
       print_prose(request, row, integral);
       continue;
     }
-    writer.write(row_of(request, row, integral));
+    writer.write(record_of(request, row, integral));
     pacer.show(writer);
     if (!integral.error && !integral.remark.empty()) warn(integral.remark);
   }

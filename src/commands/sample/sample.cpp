@@ -89,21 +89,21 @@ Accepted accept(Session& session, Entry& entry, const Sampler& sampler,
   return accepted;
 }
 
-// One row for each weight or, with --list, for each draw.
-class Rows {
+// One record for each weight or, with --list, for each draw.
+class Records {
  public:
-  Rows(const Request& request, const Sampling& sampling, const Column& weights)
+  Records(const Request& request, const Sampling& sampling, const Column& weights)
       : writer(writer_for(request, sampling, weights)),
         weights_(weights),
         ungrouped_(request.output.format == Format::text) {
-    add_sampling(row_, sampling);
-    shared_ = row_.cells.size();
+    add_sampling(record_, sampling);
+    shared_ = record_.cells.size();
   }
 
-  void write_draw(u64 index) { writer.write(begin_row(index)); }
+  void write_draw(u64 index) { writer.write(begin_record(index)); }
   void write_count(u64 index, u64 count, double expected, u64 done, double bar) {
-    writer.write(begin_row(index).add("count", count).add("expected", expected).add("n_done", done),
-                 bar);
+    writer.write(
+        begin_record(index).add("count", count).add("expected", expected).add("n_done", done), bar);
   }
 
   Writer writer;
@@ -118,7 +118,7 @@ class Rows {
       fields.insert(fields.end(), {"count", "expected", "n_done"});
       text_fields.insert(text_fields.end(), {"weight", "count", "expected"});
     }
-    Row shared;
+    Record shared;
     add_sampling(shared, sampling);
     std::ranges::copy(shared.add("label", {}).names(), std::back_inserter(fields));
     OutputOptions output = request.output;
@@ -130,16 +130,16 @@ class Rows {
     return {output, "sample", fields, request.list ? "index" : "count", text_fields};
   }
 
-  Row& begin_row(u64 index) {
-    row_.cells.resize(shared_);
-    return row_.add("index", ungrouped_ ? Cell(Decimal{index}) : Cell(index))
+  Record& begin_record(u64 index) {
+    record_.cells.resize(shared_);
+    return record_.add("index", ungrouped_ ? Cell(Decimal{index}) : Cell(index))
         .add("weight", weights_.values[index])
         .add("label", weights_.labels.empty() ? Cell() : Cell(weights_.labels[index]));
   }
 
   const Column& weights_;
   bool ungrouped_;
-  Row row_;
+  Record record_;
   std::size_t shared_ = 0;
 };
 
@@ -158,10 +158,10 @@ Exit sample(Session& session) {
   Entry entry = session.sweep({.n = default_size})[0];
   const Sampling& sampling = entry.spec.sampling;
   const Sampler sampler = sampler_for(weights.values, sampling);
-  Rows rows(request, sampling, weights);
-  Writer& writer = rows.writer;
+  Records records(request, sampling, weights);
+  Writer& writer = records.writer;
   std::function<void(u64)> take;
-  if (request.list) take = [&](u64 index) { rows.write_draw(index); };
+  if (request.list) take = [&](u64 index) { records.write_draw(index); };
   const auto [counts, samples, attempts] = accept(session, entry, sampler, take);
   if (entry.shared_draws) {
     // It was surveyed for more attempts than it needed, and those that it made may share nothing.
@@ -175,14 +175,14 @@ Exit sample(Session& session) {
   for (std::size_t k = 0; k < counts.size(); ++k) {
     expected.push_back(sampler.shares[k] * static_cast<double>(samples));
     if (!request.list)
-      rows.write_count(k, counts[k], expected.back(), samples,
-                       static_cast<double>(counts[k]) / most);
+      records.write_count(k, counts[k], expected.back(), samples,
+                          static_cast<double>(counts[k]) / most);
   }
   writer.flush();
   const Shortfall shortfall = engine::interrupted_if(samples < sampling.n);
   const double rate =
       attempts == 0 ? 0 : static_cast<double>(samples) / static_cast<double>(attempts);
-  Row summary;
+  Record summary;
   summary.add("n", sampling.n)
       .add("n_done", samples)
       .add("attempts", attempts)

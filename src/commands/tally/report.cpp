@@ -22,7 +22,7 @@ std::optional<double> error_of_mean(const Entry& entry, const Group& all) {
   return standard_error(entry.state.tally.sums, numbers);
 }
 
-// A key that theory allows but no sample had gets no row, but counts in the test.
+// A key that theory allows but no sample had gets no record, but counts in the test.
 struct Expectation {
   std::vector<double> of_group;
   std::optional<stats::ChiSquare> test;
@@ -56,17 +56,18 @@ Expectation expectation_of(const Entry& entry) {
 }
 
 // The fields that `set_group` fills.
-Row group_fields(const Entry& entry) {
-  Row row;
+Record group_fields(const Entry& entry) {
+  Record record;
   for (const char* name : {"key", "count", "expected", "sum", "mean", "min", "max", "nans"})
-    row.add(name, {});
-  if (!entry.spec.key) row.add("standard_error", {});
-  return row;
+    record.add(name, {});
+  if (!entry.spec.key) record.add("standard_error", {});
+  return record;
 }
 
-// There may be millions of groups, so one row keeps its names and only its values change.
-void set_group(Row& row, const Entry& entry, const Group& group, std::optional<double> expected) {
-  auto cell = row.cells.begin();
+// There may be millions of groups, so one record keeps its names and only its values change.
+void set_group(Record& record, const Entry& entry, const Group& group,
+               std::optional<double> expected) {
+  auto cell = record.cells.begin();
   const auto set_next = [&](const auto& value, bool known = true) {
     (cell++)->second = known ? Cell(value) : Cell();
   };
@@ -83,17 +84,18 @@ void set_group(Row& row, const Entry& entry, const Group& group, std::optional<d
   if (!entry.spec.key) set_next(error_of_mean(entry, group));
 }
 
-// The rows of a sweep also carry what a single tally has in its summary.
-Row row_for(const Entry& entry, bool swept, const std::optional<stats::ChiSquare>& test = {}) {
-  Row row = group_fields(entry);
-  add_sampling(row, entry.spec.sampling);
-  add_parameters(row.add("n_done", entry.done), entry.spec);
-  add_shared_draws(row, entry);
+// The records of a sweep also carry what a single tally has in its summary.
+Record record_for(const Entry& entry, bool swept,
+                  const std::optional<stats::ChiSquare>& test = {}) {
+  Record record = group_fields(entry);
+  add_sampling(record, entry.spec.sampling);
+  add_parameters(record.add("n_done", entry.done), entry.spec);
+  add_shared_draws(record, entry);
   if (swept) {
-    report_chi_square(test, row, false);
-    add_provenance(row, entry.ran, entry.done);
+    report_chi_square(test, record, false);
+    add_provenance(record, entry.ran, entry.done);
   }
-  return row.add("where", entry.spec.where)
+  return record.add("where", entry.spec.where)
       .add("key_expression", entry.spec.key)
       .add("expression", entry.spec.value);
 }
@@ -139,11 +141,11 @@ Writer writer_for(const Request& request, std::span<const Entry> rows) {
   const char* const result = !spec.key                            ? "mean"
                              : spec.value && request.output.quiet ? "sum"
                                                                   : "count";
-  return {request.output, name(request.command), row_for(rows[0], swept).names(), result,
+  return {request.output, name(request.command), record_for(rows[0], swept).names(), result,
           swept ? SweepTable(request, rows).columns(fields) : fields};
 }
 
-// Writes a row for each group, and returns their total.
+// Writes a record for each group, and returns their total.
 Group write_groups(Writer& writer, const Request& request, const Entry& entry,
                    const Expectation& expectation, bool swept) {
   const std::vector<Group>& groups = entry.state.tally.groups;
@@ -153,16 +155,16 @@ Group write_groups(Writer& writer, const Request& request, const Entry& entry,
     total.add(group);
     most = std::max(most, group.count);
   }
-  Row row = row_for(entry, swept, expectation.test);
+  Record record = record_for(entry, swept, expectation.test);
   for (std::size_t k = 0; entry.spec.key && k < groups.size(); ++k) {
-    set_group(row, entry, groups[k],
+    set_group(record, entry, groups[k],
               expectation.of_group.empty() ? std::nullopt : std::optional(expectation.of_group[k]));
     const double bar = static_cast<double>(groups[k].count) / static_cast<double>(most);
-    writer.write(row, swept ? std::nullopt : std::optional(bar));
+    writer.write(record, swept ? std::nullopt : std::optional(bar));
   }
   if (!entry.spec.key && (swept || !writer.prose())) {
-    set_group(row, entry, total, {});
-    writer.write(row);
+    set_group(record, entry, total, {});
+    writer.write(record);
   }
   if (total.nans != 0 && request.output.quiet)
     warn("the result leaves out " + quantity(total.nans, "NaN"));
@@ -205,7 +207,7 @@ Exit report_one(Writer& writer, const Request& request, const Entry& entry,
   const Expectation expectation = expectation_of(entry);
   const Group total = write_groups(writer, request, entry, expectation, false);
   writer.flush();
-  Row summary;
+  Record summary;
   summary.add("keys", entry.state.tally.groups.size())
       .add("n", entry.spec.sampling.samples())
       .add("n_done", entry.done)
@@ -234,7 +236,7 @@ Exit report_tallies(const Request& request, std::span<const Entry> rows,
     table.check_twins(k, counts);
   }
   table.end_rows(writer, shown, shortfall);
-  return table.status(conclude(writer, Row{}.add("rows", shown), shortfall));
+  return table.status(conclude(writer, Record{}.add("rows", shown), shortfall));
 }
 
 void check_tally_output(const Request& request, std::span<const Entry> rows) {

@@ -1,4 +1,4 @@
-// The rows of `draw` and `find`: single samples, and where to find them again.
+// The records of `draw` and `find`: single samples, and where to find them again.
 #pragma once
 
 #include "commands/output.hpp"
@@ -6,18 +6,18 @@
 
 namespace rngcount {
 
-class SampleRows {
+class SampleRecords {
  public:
-  SampleRows(const Request& request, const Entry& entry);
+  SampleRecords(const Request& request, const Entry& entry);
 
   // A sample of a walk has a position only if its trace is given.
   void write(u64 index, u64 bits, const Trace* trace = nullptr) {
-    writer.write(row_of(index, bits, trace));
+    writer.write(record_of(index, bits, trace));
   }
 
  private:
   std::vector<std::string> text_fields() const;
-  Row& row_of(u64 index, u64 bits, const Trace* trace = nullptr);
+  Record& record_of(u64 index, u64 bits, const Trace* trace = nullptr);
 
   const RowSpec& spec_;
   const Program& program_;
@@ -26,7 +26,7 @@ class SampleRows {
   StepPlan step_;
   bool finds_, walks_;
   bool shows_first_draw_;  // the walk gives no value
-  Row shared_, row_;
+  Record shared_, record_;
 
  public:
   Writer writer;

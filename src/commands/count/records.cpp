@@ -1,16 +1,16 @@
-#include "commands/count/rows.hpp"
+#include "commands/count/records.hpp"
 
 namespace rngcount {
 
-Row count_row(const Entry& entry, const engine::Total& total, std::optional<double> p_value,
-              const Row& more) {
+Record count_record(const Entry& entry, const engine::Total& total, std::optional<double> p_value,
+                    const Record& more) {
   const std::optional<stats::Probability> chance = entry.theory.chance();
   const stats::Interval rate = stats::clopper_pearson(total.count, total.done);
   const auto if_independent = [&](const Cell& cell) { return entry.shared_draws ? Cell() : cell; };
-  Row row;
-  add_sampling(row, entry.spec.sampling);
-  add_parameters(row, entry.spec);
-  row.add("n_done", total.done)
+  Record record;
+  add_sampling(record, entry.spec.sampling);
+  add_parameters(record, entry.spec);
+  record.add("n_done", total.done)
       .add("count", total.count)
       .add("probability", chance ? Cell(chance->p) : Cell())
       .add("expected", chance ? Cell(chance->p * static_cast<double>(total.done)) : Cell())
@@ -18,11 +18,11 @@ Row count_row(const Entry& entry, const engine::Total& total, std::optional<doub
       .add("rate_low", if_independent(rate.low))
       .add("rate_high", if_independent(rate.high))
       .add("theory", chance ? Cell(name(entry.theory.kind)) : Cell());
-  add_shared_draws(row, entry);
-  add_provenance(row, total.ran, total.done);
-  row.cells.insert(row.cells.end(), more.cells.begin(), more.cells.end());
+  add_shared_draws(record, entry);
+  add_provenance(record, total.ran, total.done);
+  record.cells.insert(record.cells.end(), more.cells.begin(), more.cells.end());
   const std::string models = library_of(entry.spec.sampling.layout).call(entry.spec.sampling);
-  return row.add("depends_on_fusing", entry.theory.depends_on_fusing)
+  return record.add("depends_on_fusing", entry.theory.depends_on_fusing)
       .add("models", models.empty() ? Cell() : Cell(models))
       .add("where", entry.spec.where);
 }

@@ -43,22 +43,22 @@ struct Cell {
   bool operator==(const Cell&) const = default;
 };
 
-struct Row {
+struct Record {
   std::vector<std::pair<std::string, Cell>> cells;
 
   // A summary may also hold tables, after its cells.
   struct Table {
     std::string name;
-    std::vector<Row> rows;
+    std::vector<Record> records;
   };
   std::vector<Table> tables{};
 
-  Row& add(std::string_view name, Cell cell) {
+  Record& add(std::string_view name, Cell cell) {
     cells.emplace_back(name, std::move(cell));
     return *this;
   }
 
-  // Keeps the memory, for a loop that writes many rows.
+  // Keeps the memory, for a loop that writes many records.
   void clear() { cells.clear(); }
 
   std::vector<std::string> names() const {

@@ -1,23 +1,23 @@
-#include "commands/sample_rows.hpp"
+#include "commands/sample_records.hpp"
 
 #include <fmt/ranges.h>
 
 namespace rngcount {
 namespace {
 
-Row shared_fields(const RowSpec& spec) {
-  Row row;
-  row.add("gen", name(spec.sampling.generator))
+Record shared_fields(const RowSpec& spec) {
+  Record record;
+  record.add("gen", name(spec.sampling.generator))
       .add("layout", name(spec.sampling.layout))
       .add("grid", spec.sampling.grid.text());
-  if (library_of(spec.sampling.layout).makes_arrays) row.add("n", spec.sampling.n);
-  add_parameters(row, spec);
-  return row;
+  if (library_of(spec.sampling.layout).makes_arrays) record.add("n", spec.sampling.n);
+  add_parameters(record, spec);
+  return record;
 }
 
 }  // namespace
 
-SampleRows::SampleRows(const Request& request, const Entry& entry)
+SampleRecords::SampleRecords(const Request& request, const Entry& entry)
     : spec_(entry.spec),
       program_(*entry.plan.program),
       library_(library_of(spec_.sampling.layout)),
@@ -27,10 +27,10 @@ SampleRows::SampleRows(const Request& request, const Entry& entry)
       walks_(program_.walks()),
       shows_first_draw_(walks_ && !request.value && program_.graph.constant_value(*program_.value)),
       shared_(shared_fields(spec_)),
-      writer(request.output, name(request.command), row_of(0, 0).names(),
+      writer(request.output, name(request.command), record_of(0, 0).names(),
              finds_ ? "index" : "value", text_fields()) {}
 
-std::vector<std::string> SampleRows::text_fields() const {
+std::vector<std::string> SampleRecords::text_fields() const {
   if (!finds_) return {"index", "thread", "value", "bits"};
   if (walks_) return {"index", "thread", "value", "skip", "line", "uniforms", "words"};
   if (library_.takes_calls) return {"index", "call", "element", "value", "line"};
@@ -41,7 +41,7 @@ std::vector<std::string> SampleRows::text_fields() const {
 
 // The position is that of the sample's step. In a step of two turns, the second sample must skip
 // the first, which caches the normal that it uses.
-Row& SampleRows::row_of(u64 index, u64 bits, const Trace* trace) {
+Record& SampleRecords::record_of(u64 index, u64 bits, const Trace* trace) {
   const Sampling& sampling = spec_.sampling;
   const auto [thread, turn] = sampling.lattice().place(index);
   // An array that does not come from cuRAND has no position but that of its element.
@@ -58,8 +58,8 @@ Row& SampleRows::row_of(u64 index, u64 bits, const Trace* trace) {
   for (const u32 word : words) uniforms.push_back(uniform_of(sampling.generator, word));
   const u64 size = std::max<u64>(sampling.n, 1);
   const Value value = shows_first_draw_ && !words.empty() ? uniforms[0] : Value{type_, bits};
-  row_.clear();
-  row_.add("index", index)
+  record_.clear();
+  record_.add("index", index)
       .add("thread", thread)
       .add("seed", Decimal{seed})
       .add("subsequence", Decimal{subsequence})
@@ -67,19 +67,20 @@ Row& SampleRows::row_of(u64 index, u64 bits, const Trace* trace) {
       .add("skip", is_placed ? Cell(trace != nullptr ? trace->skip : turn % step_.turns) : Cell())
       .add("value", cell_of(value))
       .add("bits", hex_bits(value));
-  if (library_.makes_arrays) row_.add("call", index / size).add("element", index % size);
-  row_.cells.insert(row_.cells.end(), shared_.cells.begin(), shared_.cells.end());
+  if (library_.makes_arrays) record_.add("call", index / size).add("element", index % size);
+  record_.cells.insert(record_.cells.end(), shared_.cells.begin(), shared_.cells.end());
   if (finds_) {
-    row_.add("line", library_.makes_arrays
+    record_
+        .add("line", library_.makes_arrays
                          ? replay_line(sampling, program_, index / size, index % size)
                          : library_.resume(sampling, at))
         .add("where", spec_.where);
   }
   if (finds_ && walks_) {
-    row_.add("uniforms", fmt::to_string(fmt::join(uniforms, ",")))
+    record_.add("uniforms", fmt::to_string(fmt::join(uniforms, ",")))
         .add("words", fmt::format("{:#x}", fmt::join(words, ",")));
   }
-  return row_.add("expression", spec_.value);
+  return record_.add("expression", spec_.value);
 }
 
 }  // namespace rngcount
