@@ -4,8 +4,8 @@ target_link_libraries(rngcount_harness PUBLIC rngcount_program PRIVATE nlohmann_
 target_compile_definitions(rngcount_harness PRIVATE RNGCOUNT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(rngcount_harness PRIVATE -O0)
 
-rngcount_test(commands SOURCES compare_test.cpp count_test.cpp exact_test.cpp init_test.cpp locate_test.cpp
-                               proof_test.cpp
+rngcount_test(commands SOURCES compare_test.cpp count_test.cpp draw_test.cpp exact_test.cpp find_test.cpp
+                               force_test.cpp init_test.cpp proof_test.cpp
               USES rngcount_harness rngcount_backend_checks)
 target_compile_definitions(test_commands PRIVATE RNGCOUNT_HAS_CUDA=$<BOOL:${RNGCOUNT_HAS_CUDA}>)
 if(RNGCOUNT_HAS_CUDA)

@@ -11,8 +11,6 @@
 namespace rngcount::test {
 namespace {
 
-using Texts = std::vector<std::string>;
-
 // XORWOW's neighbouring seeds put too many points in the unit ball.
 const std::string in_the_ball =
     "compare --layout seed-plus-id --seed 1984 --grid 15000x64 --n 960000 --where 'float x = 2 * "

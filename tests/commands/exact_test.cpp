@@ -22,7 +22,6 @@ TEST_CASE("exact gives the known numbers of words") {
 TEST_CASE("exact knows each generator's outputs") {
   const Outcome outcome =
       run_json("exact --gen all --where 'u == 1' --where 'd == 1' --where 'w >= 0xffffff80'");
-  using Texts = std::vector<std::string>;
   CHECK(outcome.column("words") == Texts{"128", "1", "128", "128", "1", "128", "128", "1", "129"});
   CHECK(outcome.rows.at(0)["ranges"] == "0xffffff80..0xffffffff (u = 1)");
   CHECK(outcome.rows.at(4).real("of") == 0x1p53);

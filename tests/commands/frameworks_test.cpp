@@ -1,10 +1,6 @@
 // The layouts of PyTorch, CuPy, Triton, JAX, Numba and cuRAND's host API, against what they gave.
 #include <fmt/ranges.h>
 
-#include <bit>
-#include <cstring>
-#include <sstream>
-
 #include "commands/harness.hpp"
 #include "common/catch.hpp"
 
@@ -14,26 +10,6 @@
 
 namespace rngcount::test {
 namespace {
-
-using Texts = std::vector<std::string>;
-
-Texts words_of(const std::string& text) {
-  std::istringstream stream(text);
-  return {std::istream_iterator<std::string>(stream), {}};
-}
-
-template <class T>
-std::vector<T> raw_draw(const std::string& options) {
-  const Outcome outcome = run("draw --format raw " + options);
-  REQUIRE(outcome.status == 0);
-  std::vector<T> values(outcome.out.size() / sizeof(T));
-  std::memcpy(values.data(), outcome.out.data(), outcome.out.size());
-  return values;
-}
-
-float float_of(const std::string& hex) {
-  return std::bit_cast<float>(static_cast<u32>(std::stoul(hex, nullptr, 16)));
-}
 
 bool are_close(float a, float b) { return std::abs(a - b) <= 1e-5F; }
 

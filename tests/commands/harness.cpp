@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <bit>
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
+#include <iterator>
 #include <nlohmann/json.hpp>
-#include <stdexcept>
+#include <sstream>
 
 #include "gpu/backend.hpp"
 #include "program.hpp"
@@ -123,6 +125,15 @@ Outcome run(std::string_view line) {
       run_program(static_cast<int>(arguments.size()), arguments.data(),
                   [](const RunOptions& options) { return std::make_unique<Machine>(options); });
   return {.status = status, .out = out.text(), .err = err.text()};
+}
+
+Texts words_of(const std::string& text) {
+  std::istringstream stream(text);
+  return {std::istream_iterator<std::string>(stream), {}};
+}
+
+float float_of(const std::string& hex) {
+  return std::bit_cast<float>(static_cast<u32>(std::stoul(hex, nullptr, 16)));
 }
 
 Outcome run_json(std::string_view line) {

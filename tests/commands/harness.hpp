@@ -1,8 +1,10 @@
 // Runs command lines inside the test's own process, so that CUDA starts once.
 #pragma once
 
+#include <cstring>
 #include <filesystem>
 #include <map>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,6 +20,14 @@ inline constexpr bool sanitized = __has_feature(address_sanitizer);
 #else
 inline constexpr bool sanitized = false;
 #endif
+
+using Texts = std::vector<std::string>;
+
+// The pieces of a text between its blanks.
+Texts words_of(const std::string& text);
+
+// The float whose bits are written in hexadecimal.
+float float_of(const std::string& hex);
 
 // A flat JSON object or a line of CSV. Strings are unquoted; all else is as JSON spells it.
 struct Record {
@@ -40,7 +50,7 @@ struct Outcome {
 
   // The only row; throws, with the error text, if there is not just one.
   const Record& row() const;
-  std::vector<std::string> column(const std::string& name) const;
+  Texts column(const std::string& name) const;
 };
 
 // `line` is what follows "rngcount". Spaces part its words, except inside single quotes.
@@ -48,6 +58,16 @@ Outcome run(std::string_view line);
 
 // Adds `--format json`, and parses the output if there is any.
 Outcome run_json(std::string_view line);
+
+// What `draw --format raw` writes with these options; throws if it fails.
+template <class T = u32>
+std::vector<T> raw_draw(const std::string& options) {
+  const Outcome outcome = run("draw --format raw " + options);
+  if (outcome.status != 0) throw std::runtime_error(outcome.err);
+  std::vector<T> values(outcome.out.size() / sizeof(T));
+  std::memcpy(values.data(), outcome.out.data(), outcome.out.size());
+  return values;
+}
 
 // "cpu", and "gpu" if there is one; it says once when there is none.
 const std::vector<std::string>& backends();

@@ -6,8 +6,6 @@
 namespace rngcount::test {
 namespace {
 
-using Texts = std::vector<std::string>;
-
 // Ways to run, each of which cuts other tiles or uses other code.
 Texts ways() {
   Texts all{"--backend cpu --jobs 1", "--backend cpu --jobs 5", "--backend cpu --kernel reference"};
