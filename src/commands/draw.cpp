@@ -1,7 +1,7 @@
 #include <cstring>
 
 #include "commands/commands.hpp"
-#include "commands/sample_rows.hpp"
+#include "commands/sample_records.hpp"
 #include "graph/moved_bits.hpp"
 
 namespace rngcount {
@@ -21,7 +21,7 @@ void scatter(const Lattice& lattice, const Tile& tile, const std::byte* values, 
   const u64 stride = lattice.run * sizeof(T);
   for (u64 turn = tile.turn_begin; turn < tile.turn_end;
        ++turn, values += tile.width() * sizeof(T)) {
-    // Padding comes only at the end of a turn.
+    // The samples of a turn are in its first streams, and a turn of padding has none.
     const u64 width = samples_in(lattice, Tile{tile.stream_begin, tile.stream_end, turn, turn + 1});
     if (width == 0) continue;
     std::byte* const first = place(turn);
@@ -52,8 +52,8 @@ Exit draw(Session& session) {
   const Request& request = session.request;
   const bool raw = request.output.format == Format::raw;
   Entry entry = session.sweep({.n = raw ? 0U : 10U, .value = "u"})[0];
-  std::optional<SampleRows> rows;
-  if (!raw) rows.emplace(request, entry);
+  std::optional<SampleRecords> records;
+  if (!raw) records.emplace(request, entry);
 
   Program program = *entry.plan.program;
   const bool unending = raw && request.sizes.empty();
@@ -83,15 +83,15 @@ Exit draw(Session& session) {
     for (u64 k = 0; !raw && k < count; ++k) {
       u64 bits = 0;
       std::memcpy(&bits, &values[k * size], size);
-      rows->write(begin + k, bits);
+      records->write(begin + k, bits);
     }
     begin += count;
   }
 
   const bool partial = begin < sampling.samples();
-  Row summary;
+  Record summary;
   add_provenance(summary.add("n_done", begin).add("partial", partial), entry.ran, begin);
-  if (rows) rows->writer.finish(summary);
+  if (records) records->writer.finish(summary);
   return partial ? Exit::interrupted : Exit::done;
 }
 

@@ -1,7 +1,6 @@
 #include "library/library.hpp"
 
-#include <algorithm>
-
+#include "library/programs.hpp"
 #include "support/error.hpp"
 #include "support/listed.hpp"
 
@@ -38,10 +37,10 @@ Draw draw_of(Layout layout, DrawKind kind, Generator generator) {
   return std::move(*draw);
 }
 
-std::string layouts_with(bool Library::*property) {
+std::string layouts_with(const std::function<bool(const Library&)>& property) {
   std::vector<std::string_view> found;
   for (const Library& library : libraries()) {
-    if (library.*property) found.push_back(library.name);
+    if (property(library)) found.push_back(library.name);
   }
   return listed(found, "or");
 }
@@ -52,10 +51,7 @@ std::string_view function_of(const Sampling& sampling) {
 
 std::string replay_line(const Sampling& sampling, const Program& program, u64 call, u64 element) {
   const Library& library = library_of(sampling.layout);
-  const auto reads = [&](Type type) {
-    return std::ranges::count(program.graph.nodes(), Node{Op::draw, type}) != 0;
-  };
-  const bool as_word = library.replay_word != nullptr && reads(Type::u32) && !reads(Type::f32);
+  const bool as_word = library.replay_word != nullptr && reads_first_as_word(program);
   return (as_word ? library.replay_word : library.replay)(sampling, call, element);
 }
 
@@ -77,7 +73,7 @@ Library array_library() {
   Library library;
   library.draws_once = library.makes_arrays = true;
   library.takes_subsequence = false;
-  library.edges = {"u == 0", "half(u) == 1", "bf16(u) == 1", "u < 1e-7f"};
+  library.usual_questions = {"u == 0", "half(u) == 1", "bf16(u) == 1", "u < 1e-7f"};
   return library;
 }
 
@@ -85,7 +81,7 @@ Library counter_library() {
   Library library = array_library();
   library.uses_curand = false;
   library.pairs_elements = true;
-  library.edges.insert(library.edges.end(), {"fabsf(z) > 4", "w & 1"});
+  library.usual_questions.insert(library.usual_questions.end(), {"fabsf(z) > 4", "w & 1"});
   library.grid_from = Library::GridFrom::library;
   library.complete = [](Sampling& s, const SamplingOptions&) { s.grid = {1, 1}; };
   library.order = [](const Sampling&) { return std::string(); };

@@ -58,11 +58,9 @@ class Signature {
       const auto [type, is_certain] = made.parameters.emplace_back(parameter(k));
       const Term argument{&routine_.graph,
                           routine_.graph.leaf(Op::draw, type, made.parameters.size() - 1)};
-      const ScalarType width{ScalarType::Kind::real, 8 * static_cast<u32>(size_of(type))};
-      const Term bits =
-          is_real(type) ? bits_of(argument, width) : argument.to(integer_type(width.width, false));
+      const Term bits = type == Type::boolean ? argument.to(Type::u32) : held(argument);
       arguments.push_back(
-          {.kind = store, .a = zero(), .b = bits.id, .object = k, .bytes = width.width / 8});
+          {.kind = store, .a = zero(), .b = bits.id, .object = k, .bytes = width_of(type) / 8});
     }
     // A block of its own, since the first may be the head of a loop.
     for (Block& block : routine_.blocks) {
@@ -168,10 +166,14 @@ class Signature {
   }
 
   bool comes_from_real(NodeId stored) const {
+    // A function that has registers for reals returns a real from one of them.
+    const auto is_real = [](const Variable& each) { return each.type.is_float(); };
+    if (!function_.is_kernel && std::ranges::any_of(function_.variables, is_real)) return false;
     return first_statement([&](const Statement& each) {
              const Node& node = routine_.graph[each.a];
              const Op op = node.op == Op::cast ? routine_.graph[node.args[0]].op : node.op;
-             return each.kind == assign && (op == Op::float_as_uint || op == Op::double_as_long) &&
+             return each.kind == assign &&
+                    (each.is_real || op == Op::float_as_uint || op == Op::double_as_long) &&
                     is_copy(stored, copies_of(each.target));
            }) != nullptr;
   }
@@ -206,7 +208,8 @@ class Signature {
       Program body = executor.run_sample();
       body.set_roots(body.graph.import(executor.nodes.graph, body.roots()));
       const auto is_stray = [](const Node& node) { return node.is_input() && node.op != Op::draw; };
-      if (std::ranges::any_of(body.graph.nodes(), is_stray) || executor.words != 0)
+      if (std::ranges::any_of(body.graph.nodes(), is_stray) || executor.words != 0 ||
+          (routine_.reads_grid && !function_.is_kernel))
         refuse("reads more than its arguments");
       return body;
     } catch (const TooLarge&) {

@@ -3,10 +3,13 @@
 
 #include <algorithm>
 
-#include "ptx/term.hpp"
+#include "graph/term.hpp"
 #include "ptx/translate.hpp"
 
 namespace rngcount::ptx {
+
+constexpr ScalarType word{}, pointer{ScalarType::Kind::bits, 64},
+    single{ScalarType::Kind::real, 32}, truth{ScalarType::Kind::predicate, 1};
 
 // The routine while it is made. Its loads and stores still have an address for `a`, and a position
 // in `places` for `fault`.
@@ -17,7 +20,7 @@ class Builder {
   Term constant(Value value) { return {&routine.graph, routine.graph.constant(value)}; }
   Term value_of(Register source);
   Register new_register(Type type);
-  void assign(Register target, Term value);
+  void assign(Register target, Term value, bool is_real = false);
   void add(const Statement& statement);
   void check(Term condition, const std::string& what);
 
@@ -37,8 +40,9 @@ class Builder {
   const Bindings& bindings;
   Routine routine;
   std::vector<std::string> places;
-  std::vector<u64> tables;  // their addresses
-  std::vector<u32> unset;   // the objects that have no initial value
+  std::vector<u64> tables;     // their addresses
+  std::vector<u32> unset;      // the objects that have no initial value
+  std::map<u32, Type> filled;  // those that are a variable and a table, with the table's type
   u32 block = 0;
   static constexpr u32 last_block = 1;
 
@@ -46,6 +50,10 @@ class Builder {
   std::map<std::string, u64> globals_;
   std::size_t statements_ = 0;
 };
+
+// PTX keeps an array as bytes, so only its alignment and its loads show that a table does not suit
+// it.
+[[noreturn]] void refuse_table_type(std::string_view place, std::string_view variable, Type type);
 
 // An object's addresses are so far from those of the others that no 32-bit index reaches them.
 constexpr int object_bits = 44;
@@ -88,6 +96,7 @@ class Frame {
   std::string place() const;
   [[noreturn]] void refuse(std::string_view what, std::string_view remedy) const;
   [[noreturn]] void refuse_unknown() const;
+  [[noreturn]] void refuse_shared() const;
 
   Builder& builder;
   const Function& function;
@@ -114,6 +123,10 @@ Term extended(Term value, ScalarType type);
 // The bits of a real that has been rounded to the type, as a u32 or a u64; and the reverse.
 Term bits_of(Term value, ScalarType type);
 Term real_of(Term bits, ScalarType type);
+
+// The same for a value of any type, as a register holds it.
+Term held(Term value);
+Term value_in(Term bits, Type type);
 
 // Each of these translates the frame's instruction, if it is of its kind.
 bool translate_move(Frame& at);

@@ -108,14 +108,15 @@ class Access {
       reading.target = builder_.new_register(integer_type(8 * statement_.bytes, false));
       builder_.add(reading);
       const Term old = builder_.value_of(reading.target);
-      if (loads)
+      if (!loads) {
+        writing.b = select(is_in(object), Term{old.graph, statement_.b}, old).id;
+        builder_.add(writing);
+      } else if (object == *objects_.begin()) {
+        builder_.assign(statement_.target, old);
+      } else {
         builder_.assign(statement_.target,
-                        object == *objects_.begin()
-                            ? old
-                            : select(is_in(object), old, builder_.value_of(statement_.target)));
-      if (loads) continue;
-      writing.b = select(is_in(object), Term{old.graph, statement_.b}, old).id;
-      builder_.add(writing);
+                        select(is_in(object), old, builder_.value_of(statement_.target)));
+      }
     }
   }
 
@@ -143,6 +144,10 @@ class Access {
             "would see; write to a local array instead",
             place_, name);
       }
+      if (const auto table = builder_.filled.find(object);
+          table != builder_.filled.end() && objects_.size() == 1 && statement_.is_real &&
+          table->second != (statement_.bytes == 8 ? Type::f64 : Type::f32))
+        refuse_table_type(place_, name, table->second);
       if (std::ranges::count(builder_.unset, object) != 0) {
         throw UsageError(
             "{0}: {1} has no initial value; give it one with --table {1}:TYPE=FILE. If it holds a "

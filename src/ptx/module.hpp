@@ -71,7 +71,7 @@ struct Variable {
   std::string name;
   std::string_view space;  // "reg", "param", "local", "global", "const" or "shared"
   ScalarType type;
-  u64 size = 0;  // in bytes
+  u64 size = 0, alignment = 8;  // in bytes
   bool is_array = false;
   std::string_view initializer;  // the text after =, if there is any
 };
@@ -99,7 +99,7 @@ struct Module {
     std::optional<std::size_t> inlined_at;
   };
   std::vector<Place> places;
-  std::map<u64, std::string> files;
+  std::map<u64, std::string> files;  // messages avoid those whose name begins with <
 };
 
 // Throws a UsageError, which names the file and the line, for text that is not PTX.

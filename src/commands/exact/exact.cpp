@@ -59,21 +59,15 @@ std::optional<ExactAnswer> answer_by_words(Session& session, Entry& entry, const
 }
 
 // A hit that needs many passes of a loop is more easily met than proved.
-void seek_witness(Session& session, Entry& entry, Program program, theory::Proof& proof) {
-  constexpr u64 samples = 1 << 20;
+void seek_witness(Session& session, Entry& entry, const Program& program, theory::Proof& proof) {
   if (proof.verdict != theory::Verdict::unknown || !program.walks() ||
       math_of(program) != Math::exact)
     return;
-  const Sampling fresh{
-      .generator = entry.spec.sampling.generator, .grid = {samples, 1}, .n = samples};
-  const NodeId where = program.where.value_or(program.graph.constant(true));
-  Provenance uncounted;
-  engine::Run run(session.machine, Side::cpu, uncounted, program, fresh,
-                  engine::job_of(program, {.listing = {{where, where}}}, fresh));
-  run.first(1, engine::indices_between(0, samples), [&](const Hit& hit) {
-    proof.witness = engine::words_of(*run.trace_of(hit), fresh);
+  if (const auto words =
+          engine::seek_witness(session.machine, program, entry.spec.sampling.generator)) {
+    proof.witness = *words;
     proof.verdict = theory::Verdict::possible;
-  });
+  }
 }
 
 ExactAnswer work_out(Session& session, Entry& entry) {
@@ -126,12 +120,12 @@ Exit exact(Session& session) {
   const Request& request = session.request;
   std::vector<Entry> rows = session.sweep(
       {.n = 0,
-       .where = request.value ? SweepOptions::Where::none : SweepOptions::Where::first_edge,
+       .where = request.value ? SweepOptions::Where::none : SweepOptions::Where::first_usual,
        .draws_a_run = false});
   bool several_draws = false;
   for (const Entry& row : rows) {
     const Program& program = *row.plan.program;
-    if (reads_place(program))
+    if (reads_place(program) || (program.compiled && program.compiled->reads_grid))
       throw UsageError(
           "exact answers for the draws of any sample, and this expression reads i, t or its place "
           "in the grid; give it with -D, or estimate with `rngcount count`");
@@ -142,7 +136,7 @@ Exit exact(Session& session) {
     throw UsageError(
         "--expect {} counts the words of one draw; for several, use --expect 0 or --expect-below",
         *request.expect);
-  Writer writer(request.output, "exact", exact_row(request, {rows[0]}).names(), "answer",
+  Writer writer(request.output, "exact", exact_record(request, {rows[0]}).names(), "answer",
                 exact_text_fields(request, several_draws));
   SweepTable table(request, rows);
   Pacer pacer(request.output.format);
@@ -154,7 +148,7 @@ Exit exact(Session& session) {
     if (rows.size() == 1 && writer.prose()) {
       print_exact(request, answer);
     } else {
-      writer.write(exact_row(request, answer));
+      writer.write(exact_record(request, answer));
       pacer.show(writer);
     }
   }
