@@ -172,7 +172,8 @@ KernelSource fast_source(const Job& job, const Evaluation& evaluation, const Dev
   const GroupCode groups = group_code(evaluation, device);
   const GeneratorKernels kernels = kernels_for(job, device);
   const bool branches = brief || step.filter || groups.branches || first.listing || first.fault;
-  const Feed feed = feed_of(job, step, kernels, !branches && !first.stored && groups.threads <= 256);
+  const Feed feed =
+      feed_of(job, step, kernels, !branches && !first.stored && groups.threads <= 256);
   const std::string passes =
       step.filter && !brief && feed != Feed::candidates
           ? fmt::format("Window{{{}u, {}u}}.contains(w[{}])", step.filter->window.last,
@@ -199,7 +200,8 @@ KernelSource fast_source(const Job& job, const Evaluation& evaluation, const Dev
   }
 
   const u32 threads = feed == Feed::passes ? kernels.wide->threads : groups.threads;
-  return {fmt::format(R"(#include "{}"
+  return {
+      fmt::format(R"(#include "{}"
 #include "{}"
 namespace rngcount::gpu {{
 {}struct Program {{
@@ -214,13 +216,12 @@ extern "C" __global__ void __launch_bounds__({}, 1) kernel(const __grid_constant
 }}
 }}
 )",
-                      header, kernels.header, tables.declarations, constants(step),
-                      !brief && cost <= heavy_cost, branches, passes,
-                      lattice_definition(step.graph, job.lattice), tables.pointers, statements,
-                      outputs, threads,
-                      feed == Feed::candidates ? "CandidateArguments" : "EvaluateArguments",
-                      tables.copies, call),
-          threads, groups.shared_bytes, passed_bits, feed};
+                  header, kernels.header, tables.declarations, constants(step),
+                  !brief && cost <= heavy_cost, branches, passes,
+                  lattice_definition(step.graph, job.lattice), tables.pointers, statements, outputs,
+                  threads, feed == Feed::candidates ? "CandidateArguments" : "EvaluateArguments",
+                  tables.copies, call),
+      threads, groups.shared_bytes, passed_bits, feed};
 }
 
 // Small blocks spread a narrow grid over all multiprocessors.
