@@ -93,6 +93,21 @@ require() {
     die "apt-get failed; $remedy"
 }
 
+find_conda() {
+  local conda
+  for conda in micromamba mamba conda; do
+    has_program $conda && echo $conda && return
+  done
+  die "this needs micromamba, mamba or conda; Miniforge has the last two"
+}
+
+# Takes `create` or `install`, the folder of an environment, and packages.
+from_conda_forge() {
+  local conda
+  conda=$(find_conda) &&
+    "$conda" "$1" --yes --prefix "$2" --override-channels --channel conda-forge "${@:3}"
+}
+
 require_for_program() {
   require g++ cmake ninja-build libboost-dev libcli11-dev libfmt-dev libhwy-dev \
     nlohmann-json3-dev "$@"

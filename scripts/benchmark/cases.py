@@ -36,7 +36,7 @@ SHORT_COMMANDS = (
 
 def scans() -> Iterator[Case]:
     """`u == 1` on the GPU at n = 1e12."""
-    for gen, needs in zip(GENERATORS, (1.4, 2.0, 2.1), strict=True):
+    for gen, needs in zip(GENERATORS, (1.46, 2.15, 4.8), strict=True):
         race = partial(Race, gen, "gpu", jobs.EDGE, 1e12, gen=gen)
         best = PLAIN + UNROLLED + (() if gen == "mrg32k3a" else ("raw-words",))
         yield race(best, needs, grids=("192x64", "4096x256", "1x1"))
@@ -53,22 +53,30 @@ def expressions() -> Iterator[Case]:
         ("`half(u) == 1`", jobs.HALF, 1.3),
         ("table index", jobs.INDEX, 1.3),
         ("`z > 5`", jobs.TAIL, 2),
-        ("circle", jobs.CIRCLE, 1.1),
+        ("circle", jobs.CIRCLE, 1.2),
     ):
         yield Race(name, "gpu", job, 1e12, UNROLLED, needs, peer_n=1e11)
+    for name, job, gen, needs in (
+        ("`half(u) == 1`", jobs.HALF, "xorwow", 1.3),
+        ("`d == 1`", jobs.DOUBLE, "xorwow", 1.3),
+        ("two rare values", jobs.WINDOWS, "mrg32k3a", 4.8),
+    ):
+        yield Race(f"{name}, {gen}", "gpu", job, 1e12, UNROLLED, needs, peer_n=1e11, gen=gen)
 
 
 def tallies() -> Iterator[Case]:
     """`tally`, `sample` and `integrate` on the GPU."""
     for keys in (101, 4097):
-        yield Race(f"{keys} keys", "gpu", jobs.histogram(keys), 2e11, FUSED, 1.1)
+        yield Race(f"{keys} keys", "gpu", jobs.histogram(keys), 2e11, FUSED, 1.2)
         yield Race(f"{keys} keys", "gpu", jobs.histogram(keys), 2e11, CUB, 3, peer_n=2e10)
     yield Race("sums by 101 keys", "gpu", jobs.SUMS, 5e10, FUSED, 2)
     yield Race("one key", "gpu", jobs.histogram(1), 5e10, FUSED, 1)
-    yield Race("a million keys", "gpu", jobs.histogram(10**6), 1e10, FUSED, 1)
+    yield Race("a million keys", "gpu", jobs.histogram(10**6), 1e10, FUSED, 1.1)
     sample = partial(Race, gen="xorwow", methods=FUSED, backend="gpu")
     yield sample("sample, 100 weights", job=jobs.rejection(100), n=5e10, needs=1.5)
-    yield sample("sample, a million weights", job=jobs.rejection(10**6), n=5e9, needs=1)
+    for n in ("5e9", "5e10"):
+        name = f"sample, a million weights, n = {n}"
+        yield sample(name, job=jobs.rejection(10**6), n=float(n), needs=1.1, peer_n=5e9)
     yield Race("Simpson", "gpu", jobs.SIMPSON, 2e11, FUSED, 1.1)
 
 
@@ -181,7 +189,7 @@ def cpu() -> Iterator[Case]:
     yield edge("philox", n=5e8, methods=PLAIN, peer_n=2e7)
     yield edge("xorwow", gen="xorwow", n=2e9, methods=PLAIN, needs=15, peer_n=5e7)
     yield edge("mrg32k3a", gen="mrg32k3a", n=5e8, methods=PLAIN, needs=30, peer_n=1e7)
-    yield edge("mrg32k3a", gen="mrg32k3a", n=5e8, methods=("MKL",), needs=4, peer_n=1e8)
+    yield edge("mrg32k3a", gen="mrg32k3a", n=5e8, methods=("MKL",), needs=6, peer_n=1e8)
     yield Race("circle", "cpu", jobs.CIRCLE, 1e8, RANDOM123 + BUFFERED, 2, peer_n=5e7)
     yield Race("101 keys", "cpu", jobs.histogram(101), 1e8, RANDOM123, 1, peer_n=5e7)
     yield Race("sums by 101 keys", "cpu", jobs.SUMS, 5e7, RANDOM123, 1)

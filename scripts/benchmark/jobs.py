@@ -34,6 +34,8 @@ def rejection(weights: int) -> Job:
 EDGE = Job("edge", ("count",))  # each layout's default question
 GUMBEL = count("gumbel", "isinf(-logf(-logf(u)))")
 HALF = count("half", "half(u) == 1")
+DOUBLE = count("double", "d == 1")
+WINDOWS = count("windows", "u == 0.25f || u == 0.75f")
 INDEX = count("index", "(int)(u * (100 + 0.999999)) >= 100")
 TAIL = count("tail", "z > 5")
 CIRCLE = count("circle", of_draws("xy", "x*x + y*y <= 1"))

@@ -127,7 +127,6 @@ void UserCode::compile(std::span<Entry> rows, bool shows_theory, Machine& machin
     row.meaning = {.digest = compiled->digest, .revised = true, .walks = row.plan.program->walks()};
     const bool walks_sooner =
         compiled->is_long && (counts || command == Command::tally) &&
-
         machine.choose(row.plan.backend, {.core_seconds = HUGE_VAL}).side == Side::gpu;
     if ((row.ran.kernel == Kernel::reference || walks_sooner) && compiled->as_walk)
       row.plan.program = compiled->as_walk.get();

@@ -1,5 +1,6 @@
 #include "gpu/nvrtc.hpp"
 
+#include <cuda_runtime_api.h>
 #include <nvrtc.h>
 
 #include <algorithm>

@@ -103,6 +103,24 @@ bool may_cache_normals(const Routine& routine) {
          changed[static_cast<Register>(Slot::double_flag)];
 }
 
+std::optional<u32> loop_to_pause_in(const Routine& routine) {
+  std::optional<u32> head;
+  std::size_t inside = 0, outside = 0;
+  bool draws = false;
+  for (u32 k = 0; k < routine.blocks.size(); ++k) {
+    const Block& block = routine.blocks[k];
+    if (block.loop_end != 0 && !head) head = k;
+    const bool is_inside = head && k < routine.blocks[*head].loop_end;
+    if (block.loop_end != 0 && !is_inside) return std::nullopt;
+    (is_inside ? inside : outside) += block.statements.size();
+    for (const Statement& each : block.statements) {
+      if (each.kind == load && routine.objects[each.object].is_local) return std::nullopt;
+      draws = draws || (is_inside && each.kind == draw);
+    }
+  }
+  return draws && 3 * inside >= outside ? head : std::nullopt;
+}
+
 Registers registers_read_as_bits(const Routine& routine) {
   Registers found(routine.registers.size());
   found.set(0, slots, true);

@@ -19,6 +19,10 @@ bool draws_in_order(const Routine& routine);
 // Whether a sample may leave the flags of the cached normals other than as it found them.
 bool may_cache_normals(const Routine& routine);
 
+// The head of the only outer loop, if that draws and is much of the work, so that a sample should
+// pause between its passes. A pause would lose local arrays, so code that reads one has none.
+std::optional<u32> loop_to_pause_in(const Routine& routine);
+
 // The registers whose bits may be read other than as a real. The others need not hold the one NaN
 // that every back end computes, and may be kept in floats.
 Registers registers_read_as_bits(const Routine& routine);

@@ -27,8 +27,7 @@ Executor::Executor(const Routine& routine, const std::vector<Registers>& live, O
       live_(live),
       options_(std::move(options)),
       memory_(routine, nodes),
-      waiting_(routine.blocks.size()),
-      copies_(routine.graph.nodes().size()) {
+      waiting_(routine.blocks.size()) {
   if (memory_.first_cell(routine.objects.size()) - memory_.first_cell(0) > most_cells)
     throw TooLarge{};
   for (Register slot = 0; slot < number_of(Slot::where); ++slot)
@@ -36,18 +35,18 @@ Executor::Executor(const Routine& routine, const std::vector<Registers>& live, O
         {routine.registers[slot], Slot{slot} == Slot::position ? stream_origin : 0}));
   if (!options_.any_pass) return;
   // A flag of 1 means a standard normal, whose radius is at most that of the least uniform.
-  const auto cache = [&](Slot flag, Slot value, Op to_real, Op to_bits, Value largest) {
+  const auto cache = [&](Slot flag, Slot value, Op to_bits, Value largest) {
     const Type type = routine.registers[number_of(value)];
     const NodeId any = any_value(type), most = nodes.constant(largest);
-    const NodeId real = nodes.apply(to_real, nodes.cast(any, type == Type::u64 ? Type::i64 : type));
+    const NodeId real = nodes.as_real(any);
     const NodeId normal =
         nodes.apply(Op::fmax, nodes.apply(Op::fmin, real, most), nodes.apply(Op::negate, most));
     slots_[number_of(flag)] = any_value(Type::u32);
     slots_[number_of(value)] = nodes.select(nodes.with(Op::equal, slots_[number_of(flag)], 1),
                                             nodes.cast(nodes.apply(to_bits, normal), type), any);
   };
-  cache(Slot::float_flag, Slot::cached_float, Op::uint_as_float, Op::float_as_uint, 6.77F);
-  cache(Slot::double_flag, Slot::cached_double, Op::long_as_double, Op::double_as_long, 8.66);
+  cache(Slot::float_flag, Slot::cached_float, Op::float_as_uint, 6.77F);
+  cache(Slot::double_flag, Slot::cached_double, Op::double_as_long, 8.66);
 }
 
 std::optional<u64> Executor::constant_in(Slot slot) const {
@@ -72,9 +71,8 @@ Program Executor::run_sample() {
   for (const auto& [slot, type] : routine_.results) {
     const NodeId bits = end.values[number_of(slot)];
     program.result(slot) =
-        type == Type::f32   ? nodes.apply(Op::uint_as_float, nodes.cast(bits, Type::u32))
-        : type == Type::f64 ? nodes.apply(Op::long_as_double, nodes.cast(bits, Type::i64))
-                            : nodes.cast(bits, type);
+        is_real(type) ? nodes.as_real(nodes.cast(bits, integer_type(width_of(type), false)))
+                      : nodes.cast(bits, type);
   }
   if (!options_.cut.empty()) program.finished = nodes.apply(Op::logical_not, unfinished_);
   program.faults = std::exchange(faults_, {});
@@ -184,16 +182,12 @@ void Executor::run_block(u32 number, Path path) {
 }
 
 NodeId Executor::value_of(NodeId expression, const Path& path) {
-  routine_.for_each_node(expression, [&](NodeId id) {
-    Node node = routine_.graph[id];
-    for (int k = 0; k < node.arity; ++k) node.args.at(k) = copies_[node.args.at(k)];
-    const bool is_place = node.op == Op::index || node.op == Op::thread;
-    copies_[id] = node.op == Op::variable ? path.values[node.payload]
-                  : node.arity != 0       ? nodes.make(node)
-                  : is_place ? nodes.leaf(node.op, node.type, 0, Interval{0, INT64_MAX})
-                             : nodes.leaf(node.op, node.type, node.payload);
+  return nodes.copy_of(routine_, expression, [&](const Node& leaf) {
+    const bool is_place = leaf.op == Op::index || leaf.op == Op::thread;
+    return leaf.op == Op::variable ? path.values[leaf.payload]
+           : is_place              ? nodes.leaf(leaf.op, leaf.type, 0, Interval{0, INT64_MAX})
+                                   : nodes.leaf(leaf.op, leaf.type, leaf.payload);
   });
-  return copies_[expression];
 }
 
 // Returns whether some samples get past it.

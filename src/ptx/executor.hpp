@@ -68,7 +68,7 @@ class Executor {
   Memory memory_;
   std::vector<std::vector<Path>> waiting_;  // at each block
   std::vector<std::pair<u32, u64>> loops_;  // that are being run, with their passes so far
-  std::vector<NodeId> slots_, copies_;
+  std::vector<NodeId> slots_;
   std::vector<Fault> faults_;
   NodeId unfinished_ = 0;
   u64 work_ = 0;

@@ -108,6 +108,22 @@ NodeId Simplifier::apply(Op op, NodeId a, std::optional<NodeId> b, std::optional
       {op, info.result.value_or(graph.type(a)), info.arity, {a, b.value_or(0), c.value_or(0)}});
 }
 
+NodeId Simplifier::copy_of(const Routine& routine, NodeId expression,
+                           const std::function<NodeId(const Node&)>& replace) {
+  std::map<NodeId, NodeId> copies;
+  routine.for_each_node(expression, [&](NodeId id) {
+    Node node = routine.graph[id];
+    for (int k = 0; k < node.arity; ++k) node.args.at(k) = copies.at(node.args.at(k));
+    copies[id] = node.arity != 0 ? make(node) : replace(node);
+  });
+  return copies.at(expression);
+}
+
+NodeId Simplifier::as_real(NodeId bits) {
+  return size_of(graph.type(bits)) == 8 ? apply(Op::long_as_double, cast(bits, Type::i64))
+                                        : apply(Op::uint_as_float, cast(bits, Type::u32));
+}
+
 NodeId Simplifier::uncast(NodeId id) const {
   const Node& node = graph[id];
   const bool only_signedness = node.op == Op::cast && is_integer(node.type) &&

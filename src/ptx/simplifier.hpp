@@ -4,6 +4,7 @@
 #pragma once
 
 #include "graph/interval.hpp"
+#include "ptx/routine.hpp"
 
 namespace rngcount::ptx {
 
@@ -26,6 +27,13 @@ class Simplifier {
 
   // Makes a node with operands, which are already in this graph.
   NodeId make(const Node& node);
+
+  // An expression of a routine, in which each leaf is what `replace` makes of it.
+  NodeId copy_of(const Routine& routine, NodeId expression,
+                 const std::function<NodeId(const Node&)>& replace);
+
+  // The float or double that has these bits.
+  NodeId as_real(NodeId bits);
 
   const Interval& values(NodeId id) const { return facts_[id].values; }
 

@@ -6,8 +6,7 @@
 
 #include "graph/cuda_source.hpp"
 #include "graph/ops.hpp"
-#include "ptx/dataflow.hpp"
-#include "ptx/simplifier.hpp"
+#include "ptx/ranges.hpp"
 #include "ptx/word_columns.hpp"
 
 namespace rngcount::ptx {
@@ -18,26 +17,6 @@ using enum Statement::Kind;
 constexpr auto slot_places =
     names("mark.position", "mark.float_flag", "mark.double_flag", "mark.cached_float",
           "mark.cached_double", "results.where", "results.key", "results.value");
-
-// The head of the only outer loop, if that draws and is much of the work. A pause would lose the
-// local arrays.
-std::optional<u32> loop_to_pause_in(const Routine& routine) {
-  std::optional<u32> head;
-  std::size_t inside = 0, outside = 0;
-  bool draws = false;
-  for (u32 k = 0; k < routine.blocks.size(); ++k) {
-    const Block& block = routine.blocks[k];
-    if (block.loop_end != 0 && !head) head = k;
-    const bool is_inside = head && k < routine.blocks[*head].loop_end;
-    if (block.loop_end != 0 && !is_inside) return std::nullopt;
-    (is_inside ? inside : outside) += block.statements.size();
-    for (const Statement& each : block.statements) {
-      if (each.kind == load && routine.objects[each.object].is_local) return std::nullopt;
-      draws = draws || (is_inside && each.kind == draw);
-    }
-  }
-  return draws && 3 * inside >= outside ? head : std::nullopt;
-}
 
 class SourceWriter {
  public:
@@ -53,9 +32,8 @@ class SourceWriter {
           pause_.has_value());
     for (Register k = 0; k < routine_.registers.size(); ++k) print("{} r{};\n", held_as(k), k);
     print(
-        "template <bool Pauses, class Words>\n{} bool sample(bool resumes, Bookmark& mark, Words& "
-        "cursor, "
-        "const u8* memory, i64 index, i64 thread, SampleResults& results) {{\n",
+        "template <bool Pauses, class Words>\n{} bool sample(bool resumes, Bookmark& mark, "
+        "Words& cursor, const u8* memory, i64 index, i64 thread, SampleResults& results) {{\n",
         is_large() ? "RNGCOUNT_COLD" : "RNGCOUNT_SHARED");
     if (pause_) print("if (resumes) goto block{};\n", *pause_);
     for (Register k = 0; k < routine_.registers.size(); ++k) print("r{} = 0;\n", k);
@@ -98,23 +76,20 @@ class SourceWriter {
 
   NodeId value_of(NodeId expression) {
     Simplifier& nodes = scope_->nodes;
-    std::map<NodeId, NodeId> copies;
-    routine_.for_each_node(expression, [&](NodeId id) {
-      Node node = routine_.graph[id];
-      for (int k = 0; k < node.arity; ++k) node.args.at(k) = copies.at(node.args.at(k));
-      const auto held = node.op == Op::variable ? scope_->assigned.find(low_half(node.payload))
-                                                : scope_->assigned.end();
-      copies[id] = held != scope_->assigned.end() ? held->second
-                   : node.arity != 0              ? nodes.make(node)
-                                                  : nodes.leaf(node.op, node.type, node.payload);
+    return nodes.copy_of(routine_, expression, [&](const Node& leaf) {
+      if (leaf.op != Op::variable) return nodes.leaf(leaf.op, leaf.type, leaf.payload);
+      const auto held = scope_->assigned.find(low_half(leaf.payload));
+      return held != scope_->assigned.end() ? held->second
+                                            : ranges_.value_in(low_half(leaf.payload), nodes);
     });
-    return copies.at(expression);
   }
 
   std::string expression_of(NodeId id) const {
     const Simplifier& nodes = scope_->nodes;
     const Node& node = nodes.graph[id];
-    if (node.op == Op::variable) return get(low_half(node.payload));
+    if (node.op == Op::variable)
+      return fmt::format("ops::from_bits<{}>({})", cuda_type(node.type),
+                         get(low_half(node.payload)));
     if (node.is_input()) return std::string(name_of(node.op));
     const std::string code = cuda_expression(
         nodes.graph, id, [&](NodeId each) -> const Interval& { return nodes.values(each); });
@@ -183,9 +158,8 @@ class SourceWriter {
 
   void fail_if(std::string_view condition, u32 fault, std::string_view index = "0") {
     print(
-        "if (__builtin_expect({}, 0)) {{ results.fault = {}; results.fault_index = {}; return "
-        "true; "
-        "}}\n",
+        "if (__builtin_expect({}, 0)) {{ results.fault = {}; results.fault_index = {}; "
+        "return true; }}\n",
         condition, fault + 1, index);
   }
 
@@ -249,15 +223,11 @@ class SourceWriter {
 
   // A register that is held as a real keeps whichever NaN it is given.
   void store_registers(const Block& block) {
-    Simplifier& nodes = scope_->nodes;
     std::string stores;
     for (auto [target, value] : scope_->assigned) {
       const Register k = target;
       if (std::ranges::none_of(block.next, [&](u32 next) { return live_[next][k]; })) continue;
-      if (is_held_as_real(k))
-        value = routine_.registers[k] == Type::u64
-                    ? nodes.apply(Op::long_as_double, nodes.cast(value, Type::i64))
-                    : nodes.apply(Op::uint_as_float, nodes.cast(value, Type::u32));
+      if (is_held_as_real(k)) value = scope_->nodes.as_real(value);
       stores += fmt::format("r{} = {};\n", k, name_for(value));
     }
     walk_.source += stores;
@@ -266,17 +236,25 @@ class SourceWriter {
   void write_block(u32 number) {
     const Block& block = routine_.blocks[number];
     scope_.emplace(Scope{});
+    ranges_.enter(number);
     print("block{}: {{\n", number);
     for (const Statement& each : block.statements) write_statement(each);
     walk_.cost += block.statements.size();
-    const std::string condition = block.condition ? name_for(value_of(*block.condition)) : "";
+    std::vector<u32> next = block.next;
+    std::string condition;
+    if (block.condition) {
+      const NodeId holds = value_of(*block.condition);
+      condition = name_for(holds);
+      if (const auto known = scope_->nodes.graph.constant_value(holds))
+        next = {next[known->bits != 0 ? 0 : 1]};
+    }
     store_registers(block);
-    const auto jump = [&](u32 to) {
-      return fmt::format("{{ {}goto block{}; }}",
-                         to == pause_ && to <= number ? "if (Pauses) return false; " : "", to);
-    };
-    if (block.condition) print("if ({}) {}\n", condition, jump(block.next[0]));
-    if (!block.next.empty()) print("{}\n", jump(block.next.back()));
+    for (std::size_t k = 0; k < next.size(); ++k) {
+      ranges_.leave(next[k], scope_->assigned, scope_->nodes);
+      if (k + 1 < next.size()) print("if ({}) ", condition);
+      print("{{ {}goto block{}; }}\n",
+            next[k] == pause_ && next[k] <= number ? "if (Pauses) return false; " : "", next[k]);
+    }
     print("}}\n");
   }
 
@@ -286,10 +264,12 @@ class SourceWriter {
   const bool in_order_;
   const std::optional<u32> pause_;
   std::map<u32, u64> starts_;  // of the objects in the walk's memory
+  RegisterRanges ranges_{routine_, live_};
   WordColumns columns_;
   Walk walk_;
 
-  // Each block is simplified alone, and stores its registers only at its end.
+  // Each block is simplified with the ranges of its registers, and stores its registers only at its
+  // end.
   struct Scope {
     Simplifier nodes{false};
     std::map<Register, NodeId> assigned;

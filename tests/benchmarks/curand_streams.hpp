@@ -40,7 +40,9 @@ RNGCOUNT_PEER State start_stream(const Run& run, u64 stream) {
 }
 
 template <DrawKind Kind>
-using Value = std::conditional_t<Kind == DrawKind::word, u32, float>;
+using Value =
+    std::conditional_t<Kind == DrawKind::word, u32,
+                       std::conditional_t<Kind == DrawKind::uniform_double, double, float>>;
 
 template <DrawKind Kind, class State>
 RNGCOUNT_PEER Value<Kind> draw_one(State& state) {
@@ -48,6 +50,8 @@ RNGCOUNT_PEER Value<Kind> draw_one(State& state) {
     return curand(&state);
   else if constexpr (Kind == DrawKind::uniform)
     return curand_uniform(&state);
+  else if constexpr (Kind == DrawKind::uniform_double)
+    return curand_uniform_double(&state);
   else
     return curand_normal(&state);
 }

@@ -55,6 +55,9 @@ void add_count_kernels(Peers& peers) {
   for_each_event(
       [&](const char* job, auto event) { add<decltype(event), Philox>(peers, job, "philox"); });
   add<HalfEdge, Philox>(peers, "half", "philox");
+  add<HalfEdge, Xorwow>(peers, "half", "xorwow");
+  add<DoubleEdge, Xorwow>(peers, "double", "xorwow");
+  add<TwoWindows, Mrg32k3a>(peers, "windows", "mrg32k3a");
   add<NormalTail, Philox>(peers, "tail", "philox");
   for_each_generator([&](const std::string& name, auto state, curandRngType_t) {
     add<Edge, decltype(state)>(peers, "edge", name);

@@ -7,7 +7,7 @@
 
 namespace rngcount::peers {
 
-enum class DrawKind { word, uniform, normal };
+enum class DrawKind { word, uniform, uniform_double, normal };
 
 // An event makes `draws` draws of one kind for each sample, and `holds` tests them.
 template <DrawKind Kind, int Draws = 1>
@@ -22,6 +22,12 @@ struct Edge : Event<DrawKind::uniform> {
 // The same event for Philox and XORWOW, without the conversion.
 struct EdgeWord : Event<DrawKind::word> {
   RNGCOUNT_SHARED static bool holds(const u32* w) { return w[0] >= 0xffffff80; }
+};
+struct DoubleEdge : Event<DrawKind::uniform_double> {
+  RNGCOUNT_SHARED static bool holds(const double* d) { return d[0] == 1; }
+};
+struct TwoWindows : Event<DrawKind::uniform> {
+  RNGCOUNT_SHARED static bool holds(const float* u) { return u[0] == 0.25F || u[0] == 0.75F; }
 };
 struct Gumbel : Event<DrawKind::uniform> {
   RNGCOUNT_SHARED static bool holds(const float* u) { return std::isinf(-logf(-logf(u[0]))); }

@@ -17,7 +17,8 @@
 namespace rngcount::test {
 namespace {
 
-// The first GPU, as a card with fast FP64 and as one without; and the CPU.
+// The first GPU, as a card with fast FP64 and as one with neither that nor tensor cores;
+// and the CPU.
 struct Rig {
   std::array<std::unique_ptr<Backend>, 3> backends;
 
@@ -29,7 +30,7 @@ struct Rig {
     gpu::Device device = gpu::survey().devices[0];
     device.fast_fp64 = true;
     backends[0] = gpu::open(device);
-    device.fast_fp64 = false;
+    device.fast_fp64 = device.byte_matrices = false;
     backends[1] = gpu::open(device);
     backends[2] = cpu::open(cpu::available_cores(), cpu::targets()[0]);
   }
@@ -199,7 +200,8 @@ TEST_CASE("groups are the same from both kernels and the CPU") {
   int trial = 0;
   for (const Source& source :
        {Source{.key = "w % 101", .value = "u < 0.01f ? NAN : 0.1 + u"},
-        Source{.key = "(int)(w >> 12) - 5000"},
+        Source{.key = "(int)(w >> 12) - 5000"}, Source{.key = "(int)(u * u * u * u * 100003)"},
+        Source{.key = "w % 3000017"},
         Source{.where = "w & 1", .key = "(long)(w % 70001) << 47", .value = "-0.0 * u"}}) {
     Case test = large_case(random, nth_curand_generator(trial++), 20'000'000);
     test.job.question = lower(formula_for(Ask::group, source), test.job.generator);
@@ -211,6 +213,54 @@ TEST_CASE("groups are the same from both kernels and the CPU") {
     check_same_groups(rig.run(Rig::host, test.job, test.tile).groups,
                       rig.run(Rig::fp64, test.job, test.tile).groups);
   }
+}
+
+TEST_CASE("light programs give the CPU's results in passes, on ragged tiles") {
+  const Rig rig;
+  Dice dice(10);
+  const Source sources[] = {{.where = "u + i % 3 < curand_uniform() + t % 2"},
+                            {.key = "(int)(u * 100)"},
+                            {.value = "w + curand() + 0.5 * (curand() ^ curand())"}};
+  for (int trial = 0; trial < 45; ++trial) {
+    const u64 words = trial % 3 == 0 ? 2 : trial % 3 == 1 ? 1 : 4;
+    Case test = random_case(dice, dice.pick({3'000, 3'000'000}), words, 1, false);
+    Job& job = test.job;
+    job.generator = generator_of<Philox>;
+    job.streams.offset -= job.streams.offset % words;
+    job.lattice = {.streams = u64{1} << 25};
+    const Ask ask = std::array{Ask::count, Ask::group, Ask::sum}[trial % 3];
+    job.question = lower(formula_for(ask, sources[trial % 3]), job.generator);
+    INFO(describe(test));
+    const Tally expected = rig.run(Rig::host, job, test.tile);
+    const Tally found = rig.run(Rig::fp64, job, test.tile);
+    CHECK(found.counts == expected.counts);
+    if (ask == Ask::group) check_same_groups(expected.groups, found.groups);
+    if (ask == Ask::sum) CHECK(found.sums.at(0).value() == expected.sums.at(0).value());
+  }
+}
+
+TEST_CASE("rare programs give the CPU's results from candidates, on ragged tiles") {
+  const Rig rig;
+  Dice dice(11);
+  // The second has a step of two turns, and the third filters the last word of three.
+  const Source sources[] = {
+      {.where = "u < 3e-6f && curand() % 2 == 0", .value = "w"},
+      {.where = "z > 5.01f", .value = "i"},
+      {.where = "(curand() ^ curand()) % 3 != 0 && curand() - 77777u < 16000", .value = "t"}};
+  std::size_t hits = 0;
+  for (int trial = 0; trial < 90; ++trial) {
+    Case test = random_case(dice, 10'000'000, 4, 1, false);
+    Job& job = test.job;
+    job.generator = nth_curand_generator(trial / 3);
+    job.streams.subsequence %= u64{1} << 50;
+    job.lattice = {.streams = u64{1} << 25};
+    job.question = lower(formula_for(Ask::list, sources[trial % 3]), job.generator);
+    INFO(describe(test));
+    const Tally expected = rig.run(Rig::host, job, test.tile);
+    CHECK((rig.run(Rig::fp64, job, test.tile).hits == expected.hits));
+    hits += expected.hits.size();
+  }
+  CHECK(hits > 200);
 }
 
 TEST_CASE("fixed-point sums hold when they fill up, and for values that do not fit them") {

@@ -2,6 +2,7 @@
 #include "gpu/nvrtc.hpp"
 
 #include "common/catch.hpp"
+#include "gpu/constant_doubles.hpp"
 #include "gpu/formulas.hpp"
 #include "gpu/generator_kernels.hpp"
 #include "gpu/kernels/symbols.hpp"
@@ -76,6 +77,34 @@ TEST_CASE("brief jobs share a kernel, unless a math function could tell their co
   CHECK(is_machine_code(gpu::compile_module(seven.text, 90)));
   CHECK(source_for("logf(u) < -7", 1e12).constants.empty());
   CHECK(source_for("powf(u, 3) < 0.1f").text != source_for("powf(u, 5) < 0.1f").text);
+}
+
+TEST_CASE("light programs go in passes, and rare ones take candidates") {
+  const gpu::Device device{.architecture = 90, .shared_memory = 227 << 10, .fast_fp64 = true};
+  const auto source_for = [&](const char* where, Generator generator, u64 offset = 0) {
+    return gpu::source_of(job_for({Ask::count, {.where = where}, generator, offset}), device);
+  };
+  const gpu::KernelSource light = source_for("u < curand_uniform()", generator_of<Philox>, 2);
+  CHECK(light.feed == gpu::Feed::passes);
+  CHECK(is_machine_code(gpu::compile_module(light.text, 90)));
+  CHECK(source_for("u < curand_uniform()", generator_of<Philox>, 1).feed == gpu::Feed::lanes);
+  for (const Generator generator : {generator_of<Philox>, generator_of<Xorwow>}) {
+    const gpu::KernelSource rare = source_for("z > 5.1f", generator);
+    CHECK(rare.feed == gpu::Feed::candidates);
+    CHECK(is_machine_code(gpu::compile_module(rare.text, 90)));
+    CHECK(source_for("z > 4", generator).feed == gpu::Feed::lanes);
+  }
+}
+
+TEST_CASE("only doubles that no instruction can hold go to constant memory, each once") {
+  const auto literal = [](const char* bits) {
+    return fmt::format("ops::from_bits<double>({});", bits);
+  };
+  const std::string tenth = literal("0x3fb999999999999aul"), one = literal("0x3ff0000000000000ul");
+  CHECK(gpu::with_doubles_in_constant_memory(one) == one);
+  CHECK(gpu::with_doubles_in_constant_memory(tenth + one + tenth) ==
+        "__constant__ unsigned long doubles[] = {0x3fb999999999999aul};\n" + literal("doubles[0]") +
+            one + literal("doubles[0]"));
 }
 
 TEST_CASE("every generator's sources compile") {
@@ -175,10 +204,11 @@ TEST_CASE("a card that is too old for the kernels counts as no GPU") {
 // end.
 TEST_CASE("the wide filters keep their launch shapes with any nvcc") {
   const auto shape_of = [](Generator generator) {
-    return gpu::kernels_for(generator, {{}, 12288, true}).wide_filter.value().shape;
+    return gpu::kernels_for(generator, {{}, 12288, true, true}).wide.value().shape;
   };
   CHECK(shape_of(generator_of<Philox>).by_blocks);
-  CHECK(shape_of(generator_of<Philox>).step_multiple == 3);
+  CHECK(shape_of(generator_of<Philox>).step_multiple == 2);
+  CHECK(shape_of(generator_of<Mrg32k3a>).step_multiple == 8);
   CHECK(shape_of(generator_of<Xorwow>).thread_lanes == 32);
 }
 

@@ -18,6 +18,8 @@ for tool in memcheck racecheck initcheck; do
   check --gen all --grid 7x33 --offset 1 --n 300007 --where 'u < 0.3f' --where 'u > 0.9f' \
     --where 'w > 77 && w < 1e9' --where 'half(u) == 1'
   check --gen all --grid 7x33 --n 300007 --where 'u < 0.3f' --where 'z > 3'
+  check --gen all --grid 9x32 --offset 2 --n 3000017 --where 'z > 5.1f' --where 'u < curand_uniform()'
+  check tally --grid 7x33 --n 100003 --key 'w % 100003'
   seq 100 | check sample --weights - --n 100
   seq 2000 | check sample --weights - --n 200000 --grid 7x33
   check tally --grid 7x33 --n 100003 --key 'w % 7' --value u

@@ -46,6 +46,8 @@ std::unique_ptr<MrgTable> make_table() {
     }
     const i32 middle = (low + high) / 512;
     set_fraction(*table, position, state_bytes, static_cast<u32>(-middle));
+    for (u32 byte = 0; byte < MrgTable::limbs; ++byte)
+      set_fraction(*table, position, state_bytes + 4 + byte, 1U << 8 * byte);
     least_error = std::min(least_error, low - 256 * middle);
     greatest_error = std::max(greatest_error, high - 256 * middle);
   }

@@ -5,7 +5,8 @@
 //   F = a.x / m1 - b.y / m2  (mod 1),
 // plus less than (m1 - m2) / m1. F is linear in the state's 24 bytes, so with each coefficient
 // rounded to 24 bits it is three products of byte matrices: streams by bytes, times bytes by
-// positions. A 25th byte, which is 1, centres the error of that rounding.
+// positions. A 25th byte, which is 1, centres the error of that rounding, and three more add any
+// number to F.
 //
 // The top 16 bits of F go to running maxima. About one sample in 2^13 passes, and the warp then
 // works out exactly, one to a thread, the 32 samples that the same thread saw in that pass.
@@ -32,20 +33,18 @@ struct MrgTable {
 
 __device__ MrgTable mrg_table;
 
-// Multiplies 16 x 32 bytes by 32 x 8 bytes, and adds `addend` to each of the products.
-RNGCOUNT_DEVICE void multiply_bytes(u32 (&product)[4], const u32 (&left)[4], uint2 right,
-                                    u32 addend) {
+// Multiplies 16 x 32 bytes by 32 x 8 bytes.
+RNGCOUNT_DEVICE void multiply_bytes(u32 (&product)[4], const u32 (&left)[4], uint2 right) {
 #if __CUDA_ARCH__ >= 800
   asm("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7},"
       " {%8, %9}, {%10, %10, %10, %10};"
       : "=r"(product[0]), "=r"(product[1]), "=r"(product[2]), "=r"(product[3])
-      : "r"(left[0]), "r"(left[1]), "r"(left[2]), "r"(left[3]), "r"(right.x), "r"(right.y),
-        "r"(addend));
+      : "r"(left[0]), "r"(left[1]), "r"(left[2]), "r"(left[3]), "r"(right.x), "r"(right.y), "r"(0));
 #else
   // Only a build for older cards, run on a newer one, gets here.
   const u32 me = threadIdx.x % 32;
   for (u32 k = 0; k < 4; ++k) {
-    product[k] = addend;
+    product[k] = 0;
     for (u32 word = 0; word < 8; ++word) {
       const u32 of_row = __shfl_sync(all_lanes, left[word / 4 * 2 + k / 2], me / 4 * 4 + word % 4);
       const u32 of_column =
@@ -97,7 +96,7 @@ class FractionWatch {
     return any;
   }
 
-  u32 addend;  // the bias of a single window, which the lowest product adds for nothing
+  u32 addend;  // the bias of a single window, which the products add for nothing
 
  private:
   u32 bias_[Windows], threshold_[Windows];
@@ -143,7 +142,7 @@ __global__ void __launch_bounds__(MrgFilterShape::threads, 1)
       const u32 word = me % 4 + k / 2 % 2 * 4;
       const auto* const words =
           reinterpret_cast<const u32*>(states + k / 4 * 16 + k % 2 * 8 + me / 4);
-      bytes[k / 4][k % 4] = word < 6 ? words[word] : 1;
+      bytes[k / 4][k % 4] = word < 6 ? words[word] : word == 6 ? 1 : watch.addend;
     }
     uint2 next[MrgTable::limbs];
     const auto read_fractions = [&](u32 product) {
@@ -160,9 +159,9 @@ __global__ void __launch_bounds__(MrgFilterShape::threads, 1)
 #pragma unroll
       for (const auto& matrix : bytes) {
         u32 high[4], middle[4], low[4];
-        multiply_bytes(high, matrix, fractions[2], 0);
-        multiply_bytes(middle, matrix, fractions[1], 0);
-        multiply_bytes(low, matrix, fractions[0], watch.addend);
+        multiply_bytes(high, matrix, fractions[2]);
+        multiply_bytes(middle, matrix, fractions[1]);
+        multiply_bytes(low, matrix, fractions[0]);
         watch.see(high, middle, low);
       }
 #pragma unroll 1
