@@ -172,8 +172,8 @@ KernelSource fast_source(const Job& job, const Evaluation& evaluation, const Dev
   const GroupCode groups = group_code(evaluation, device);
   const GeneratorKernels kernels = kernels_for(job, device);
   const bool branches = brief || step.filter || groups.branches || first.listing || first.fault;
-  const Feed feed =
-      feed_of(job, step, kernels, !branches && !first.stored && groups.threads <= 256);
+  // Passes have too few warps to hide the atomics of a grouping.
+  const Feed feed = feed_of(job, step, kernels, !branches && !first.stored && !first.grouping);
   const std::string passes =
       step.filter && !brief && feed != Feed::candidates
           ? fmt::format("Window{{{}u, {}u}}.contains(w[{}])", step.filter->window.last,

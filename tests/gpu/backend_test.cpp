@@ -218,9 +218,10 @@ TEST_CASE("groups are the same from both kernels and the CPU") {
 TEST_CASE("light programs give the CPU's results in passes, on ragged tiles") {
   const Rig rig;
   Dice dice(10);
-  const Source sources[] = {{.where = "u + i % 3 < curand_uniform() + t % 2"},
-                            {.key = "(int)(u * 100)"},
-                            {.value = "w + curand() + 0.5 * (curand() ^ curand())"}};
+  const Source sources[] = {
+      {.where = "u + i % 3 < curand_uniform() + t % 2"},
+      {.where = "(int)(u * 100) % 7 == w % 3"},
+      {.value = "auto a = curand(), b = curand(), c = curand(); w + a + 0.5 * (b ^ c)"}};
   for (int trial = 0; trial < 45; ++trial) {
     const u64 words = trial % 3 == 0 ? 2 : trial % 3 == 1 ? 1 : 4;
     Case test = random_case(dice, dice.pick({3'000, 3'000'000}), words, 1, false);
@@ -228,13 +229,12 @@ TEST_CASE("light programs give the CPU's results in passes, on ragged tiles") {
     job.generator = generator_of<Philox>;
     job.streams.offset -= job.streams.offset % words;
     job.lattice = {.streams = u64{1} << 25};
-    const Ask ask = std::array{Ask::count, Ask::group, Ask::sum}[trial % 3];
+    const Ask ask = words == 4 ? Ask::sum : Ask::count;
     job.question = lower(formula_for(ask, sources[trial % 3]), job.generator);
     INFO(describe(test));
     const Tally expected = rig.run(Rig::host, job, test.tile);
     const Tally found = rig.run(Rig::fp64, job, test.tile);
     CHECK(found.counts == expected.counts);
-    if (ask == Ask::group) check_same_groups(expected.groups, found.groups);
     if (ask == Ask::sum) CHECK(found.sums.at(0).value() == expected.sums.at(0).value());
   }
 }
@@ -244,9 +244,10 @@ TEST_CASE("rare programs give the CPU's results from candidates, on ragged tiles
   Dice dice(11);
   // The second has a step of two turns, and the third filters the last word of three.
   const Source sources[] = {
-      {.where = "u < 3e-6f && curand() % 2 == 0", .value = "w"},
+      {.where = "auto r = curand(); u < 3e-6f && r % 2 == 0", .value = "w"},
       {.where = "z > 5.01f", .value = "i"},
-      {.where = "(curand() ^ curand()) % 3 != 0 && curand() - 77777u < 16000", .value = "t"}};
+      {.where = "auto a = curand(), b = curand(), c = curand(); (a ^ b) % 3 && c - 77777u < 16000",
+       .value = "t"}};
   std::size_t hits = 0;
   for (int trial = 0; trial < 90; ++trial) {
     Case test = random_case(dice, 10'000'000, 4, 1, false);

@@ -33,7 +33,7 @@ void set_terms(Lanes& lanes, u64 first_block, u64 blocks, Buffer& memory, cudaSt
   }
   lanes.keys.scales[0] = Philox::multiplier0 * 0x1p-32;
   lanes.keys.scales[1] = Philox::multiplier1 * 0x1p-32;
-  blocks += 3;
+  blocks += PhiloxPass::steps + PhiloxPass::terms_ahead;
   uint4* const terms = memory.reserve<uint4>(blocks);
   lanes.starts = terms;
   lanes.first_block = first_block;

@@ -23,7 +23,7 @@ namespace rngcount::gpu {
 // launch, neither the block number nor the subsequence carries into its high half.
 struct PhiloxPass {
   static constexpr int streams = 8, steps = 2;
-  static constexpr u32 threads = 128;
+  static constexpr u32 threads = 128, terms_ahead = 16;
 
   RNGCOUNT_DEVICE static u32 first_lane() { return thread_id() * streams; }
   RNGCOUNT_DEVICE static u64 first_stream(const Lanes& lanes) { return lanes.stream(first_lane()); }
@@ -164,6 +164,8 @@ RNGCOUNT_DEVICE void run_passes(const Lanes& lanes, u32 begin, u32 end, const Lo
         table += PhiloxPass::steps;
         a_terms = table[0];
         b_terms = table[1];
+        // A pass is too short to hide a read from device memory.
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(table + PhiloxPass::terms_ahead));
       }
       phase_fence<Fp64>();
       if (round == 2) b.make_highs(lanes.keys);

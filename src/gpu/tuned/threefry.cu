@@ -21,8 +21,7 @@ GeneratorKernels choose_kernels(ThreefryXor, const KernelQuery&) {
   GeneratorKernels kernels = threefry_kernels<ThreefryXor, 16>();
   using Source = CountedSource<ThreefryRounds<ThreefryXor>, 1, 16>;
   kernels.scans.filters.top = kernels.scans.filters.one = symbol(threefry_filter<Source>);
-  kernels.shape.step_multiple = ThreefryEndSource::group_steps;
-  kernels.shape.setup.cost = 100;
+  kernels.shape.step_multiple = ThreefryEndGauge::run;
   return kernels;
 }
 GeneratorKernels choose_kernels(ThreefryFolded, const KernelQuery&) {
