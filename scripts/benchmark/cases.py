@@ -67,7 +67,9 @@ def expressions() -> Iterator[Case]:
 def tallies() -> Iterator[Case]:
     """`tally`, `sample` and `integrate` on the GPU."""
     for keys in (101, 4097):
-        yield Race(f"{keys} keys", "gpu", jobs.histogram(keys), 2e11, FUSED, 1.2 if keys == 101 else 1.1)
+        yield Race(
+            f"{keys} keys", "gpu", jobs.histogram(keys), 2e11, FUSED, 1.2 if keys == 101 else 1.1
+        )
         yield Race(f"{keys} keys", "gpu", jobs.histogram(keys), 2e11, CUB, 3, peer_n=2e10)
     yield Race("sums by 101 keys", "gpu", jobs.SUMS, 5e10, FUSED, 2)
     yield Race("one key", "gpu", jobs.histogram(1), 5e10, FUSED, 1)
