@@ -36,7 +36,7 @@ SCANS = (
     Scan("XORWOW, rare words", "xorwow_filterILb1", "LOP3.*0x96", 320, 160, 3.0),
     Scan("XORWOW, one threshold", "xorwow_thresholdsILi1", "LOP3.*0x96", 320, 160, 5.3),
     Scan("MRG32k3a, rare words", "mrg_filterILi1", "IMMA", 48, 64, 3.75),
-    Scan("Threefry, either end", "threefry_filter", "VIMNMX3", 8, 16, 74.5),
+    Scan("Threefry, either end", "threefry_filter", "VIMNMX3", 8, 16, 74.0),
 )
 
 

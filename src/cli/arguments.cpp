@@ -30,11 +30,12 @@ std::vector<std::string> mark_values(std::span<const char* const> words) {
   for (const std::string_view word : words) {
     const std::string_view head = word.substr(0, word.find('='));
     const OptionSpec* known = find_option(head, Command::count);
+    const OptionSpec* last = marked.empty() ? nullptr : find_option(marked.back(), Command::count);
     // The value of --nvcc-flags looks like an option.
     if (operands_only || (!marked.empty() && marked.back() == "--nvcc-flags")) {
       add_value(word);
     } else if (word.starts_with("-I") && word.size() > 2 && word[2] != '=' &&
-               (marked.empty() || is_marked(marked.back()) || marked.back() == "--nvcc")) {
+               (last == nullptr || last->is_flag())) {
       marked.emplace_back("-I");
       add_value(word.substr(2));
     } else if (word == "--") {

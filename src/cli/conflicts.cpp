@@ -3,7 +3,7 @@
 
 #include "cli/arguments.hpp"
 #include "cli/options.hpp"
-#include "rng/philox_inverse.hpp"
+#include "rng/inverse.hpp"
 #include "support/error.hpp"
 
 namespace rngcount {

@@ -3,7 +3,7 @@
 #include "commands/commands.hpp"
 #include "commands/output.hpp"
 #include "library/lower.hpp"
-#include "rng/philox_inverse.hpp"
+#include "rng/inverse.hpp"
 
 namespace rngcount {
 namespace {

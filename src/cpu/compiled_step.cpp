@@ -42,10 +42,8 @@ std::string source_of(const Step& step, std::span<const NodeId> in_columns) {
           graph[id].op == Op::index ? fmt::format("{0} = u64({0}) + rise", place) : place;
     }
   }
-  std::vector<NodeId> roots;
   std::size_t sums = 0;
   for (const Outputs& outputs : step.turns) {
-    std::ranges::copy(outputs.roots(), std::back_inserter(roots));
     for (const NodeId id : outputs.summed)
       results += fmt::format("parts[{} + k] += n{};\n", 2 * sum_parts * sums++, id);
   }
@@ -74,8 +72,8 @@ extern "C" void entry(void* const* columns, const u64* const* tables, double* su
 }}
 )",
       parameters, 2 * sums, sum_parts,
-      cuda_statements(graph, roots, [&](const Node& leaf) { return leaves.at(leaf); }), results,
-      arguments);
+      cuda_statements(graph, step.roots(), [&](const Node& leaf) { return leaves.at(leaf); }),
+      results, arguments);
 }
 
 }  // namespace

@@ -23,7 +23,7 @@ double slowness(Target target) {
 
 bool calls_library(const Node& node) {
   return node.op == Op::fmod || node.op == Op::ieee_remainder || node.op == Op::nextafter ||
-         (is_operator(node.op) && info_of(node.op).math != Math::exact);
+         is_inexact(node.op);
 }
 
 double node_cost(const Graph& graph, const Node& node, Target target) {

@@ -64,14 +64,6 @@ struct Leaf {
   };
 };
 
-std::vector<NodeId> roots_of(const Step& step) {
-  std::vector<NodeId> roots;
-  for (const Outputs& outputs : step.turns) {
-    for (const NodeId root : outputs.roots()) roots.push_back(root);
-  }
-  return roots;
-}
-
 double least_seconds(const std::function<void()>& work) {
   double least = HUGE_VAL;
   for (int trial = 0; trial < 100; ++trial) {
@@ -95,12 +87,11 @@ class Evaluator {
         word_kernels_(*word_kernels(target)),
         column_kernels_(*column_kernels(target)),
         ring_(word_kernels_.source(job, step_.words), step_.words),
-        columns_(step_.graph, roots_of(step_), column_kernels_),
+        columns_(step_.graph, step_.roots(), column_kernels_),
         collector_(job, columns_, target) {
     for (NodeId id = 0; id < step_.graph.nodes().size(); ++id) {
       const Node& node = step_.graph[id];
-      if (node.arity == 0 && node.op != Op::constant)
-        leaves_.push_back({id, node.op, node.payload, {}});
+      if (node.is_input()) leaves_.push_back({id, node.op, node.payload, {}});
     }
     for (const Leaf& leaf : leaves_) columns_.bind(leaf.id, leaf.wide);
   }

@@ -6,15 +6,13 @@
 
 #include "job/walking.hpp"
 
-namespace rngcount {
-struct Mrg32k3a;
-}
-
 namespace rngcount::cpu {
 
-// A step of MRG32k3a waits so long for the last that it is quicker in among the code's own work.
+// A step that waits long for the last one is quicker in among the code's own work.
 template <class Code, class G>
-constexpr bool reads_ahead = Code::in_order && !__is_same(G, Mrg32k3a);
+constexpr bool reads_ahead = Code::in_order && !requires {
+  G::has_slow_steps;
+};
 
 template <class Code, class G>
 struct WordBatch {

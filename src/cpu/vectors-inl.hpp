@@ -26,10 +26,6 @@ HWY_INLINE void store(Words words, u32* to) { hn::StoreU(words, word_tag, to); }
 HWY_INLINE void store(Reals reals, double* to) { hn::StoreU(reals, real_tag, to); }
 
 HWY_INLINE u32 greatest(Words words) { return hn::GetLane(hn::MaxOfLanes(word_tag, words)); }
-HWY_INLINE bool any_above(Words words, u32 bound) {
-  return !hn::AllFalse(word_tag, hn::Gt(words, splat(bound)));
-}
-
 HWY_INLINE Words plus_one_where(hn::Mask<decltype(word_tag)> mask, Words counts) {
   if constexpr (HWY_TARGET == HWY_AVX3) return hn::IfThenElse(mask, counts + splat(1U), counts);
   return counts - hn::VecFromMask(word_tag, mask);

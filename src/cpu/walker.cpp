@@ -112,11 +112,12 @@ class Walker final : public Worker {
     const auto drop_early = [&](auto& array) {
       std::rotate(array, array + (first - held), array + (end - held));
     };
-    if (first != held)
+    if (first != held) {
       std::apply([&](auto&... array) { (drop_early(array), ...); },
                  std::tie(call_.where, call_.key, call_.value, call_.traces));
-    if (first != held) call_.fault[count - 1] = std::exchange(call_.fault[end - held - 1], 0);
-    if (first != held) call_.fault_index[count - 1] = call_.fault_index[end - held - 1];
+      call_.fault[count - 1] = std::exchange(call_.fault[end - held - 1], 0);
+      call_.fault_index[count - 1] = call_.fault_index[end - held - 1];
+    }
     columns_.run(count);
     const Chunk turns{stream_, first, 1, count, 1, count};
     collector_.add({count, &turns}, 0);

@@ -40,7 +40,7 @@ class ResumableRun {
 };
 
 // Runs a sweep of counts. It stands in for `prepare`, which plans one row, because several rows may
-// share a pass. It calls `finished(k)` whenever the rows before k have become final.
+// share a reading. It calls `finished(k)` whenever the rows before k have become final.
 Shortfall count_all(Session& session, std::vector<Entry>& rows,
                     const std::function<void(std::size_t)>& finished);
 

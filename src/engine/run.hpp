@@ -39,9 +39,6 @@ class Run {
     u64 samples = 0;  // fewer than were asked for, if the process was interrupted
   };
   Result all(const RangeSet& indices, RunHooks hooks = {});
-  Result all(RunHooks hooks = {}) {
-    return all(indices_between(0, sampling_.samples()), std::move(hooks));
-  }
 
   // Hands over the first `k` hits in order, and calls `pause` now and then. It returns the index
   // before which it has missed none.

@@ -23,7 +23,7 @@ struct SweepOptions {
   Where where = Where::none;
   std::optional<std::string> value;
   bool all_generators = false;  // where the layout leaves a choice
-  bool shares_samples = false;  // one pass over a stream may serve several rows
+  bool shares_samples = false;  // one reading of a stream may serve several rows
   bool draws_a_run = true;      // if not, neither the size of an array nor the grid matters
 };
 

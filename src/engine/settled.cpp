@@ -4,27 +4,25 @@
 
 #include "engine/run.hpp"
 #include "graph/interpreter.hpp"
+#include "graph/term.hpp"
 #include "job/bins.hpp"
 
 namespace rngcount::engine {
 namespace {
 
-constexpr u64 all_words = u64{1} << 32;
 constexpr u32 most_bisected_words = 8;
 
 // Which results of a step do not depend on the math library, given the intervals of its nodes.
 class StepJudge {
  public:
-  explicit StepJudge(const Step& step) {
+  explicit StepJudge(const Step& step) : roots(step.roots()) {
     for (const Node& node : step.graph.nodes()) {
-      const bool is_function = is_operator(node.op) && info_of(node.op).math != Math::exact;
+      const bool is_function = is_inexact(node.op);
       is_exact_.push_back(!is_function && std::ranges::all_of(node.operands(), [&](NodeId operand) {
         return is_exact_[operand];
       }));
       seconds += is_function ? 400e-9 : node.arity != 0 ? 40e-9 : 0;
     }
-    for (const Outputs& turn : step.turns)
-      std::ranges::copy(turn.roots(), std::back_inserter(roots));
   }
 
   // The intervals must hold the host's results too, unless `on_host` gives those.
@@ -161,24 +159,18 @@ class Check {
     Step step{.words = step_.words};
     Graph& graph = step.graph;
     const auto word = [&](u32 k) {
-      return k < step.words ? graph.leaf(Op::word, Type::u32, k) : graph.constant(0U);
+      return Term{&graph, k < step.words ? graph.leaf(Op::word, Type::u32, k) : graph.constant(0U)};
     };
-    NodeId is_suspect = graph.constant(false);
-    for (const Window& window : suspects.windows) {
-      const NodeId below =
-          graph.apply(Op::subtract, {graph.constant(window.last), word(suspects.word)});
-      is_suspect = graph.apply(
-          Op::logical_or, {is_suspect, with_constant(graph, Op::less_equal, below, window.span)});
-    }
-    const NodeId both = graph.apply(
-        Op::bit_or, {graph.cast(word(2 * pair), Type::u64),
-                     with_constant(graph, Op::shift_left, word(2 * pair + 1), u64{32})});
+    const Term watched = word(suspects.word);
+    Term is_suspect{&graph, graph.constant(false)};
+    for (const Window& window : suspects.windows)
+      is_suspect = is_suspect || watched.like(window.last) - watched <= window.span;
+    const Term both = word(2 * pair).to(Type::u64) | word(2 * pair + 1).to(Type::u64) << 32;
     for (std::size_t turn = 0; turn < step_.turns.size(); ++turn) {
-      const NodeId is_sample = job_.lattice.call_turns == 0
-                                   ? graph.constant(true)
-                                   : graph.leaf(Op::is_sample, Type::boolean, turn);
-      step.turns.push_back(
-          {.listing = {{graph.apply(Op::logical_and, {is_suspect, is_sample}), both}}});
+      const Term is_sample{&graph, job_.lattice.call_turns == 0
+                                       ? graph.constant(true)
+                                       : graph.leaf(Op::is_sample, Type::boolean, turn)};
+      step.turns.push_back({.listing = {{(is_suspect && is_sample).id, both.id}}});
     }
     return job_of(Evaluation{{}, std::move(step), {}}, inquiry_.sampling, Kernel::fast);
   }

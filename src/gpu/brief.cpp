@@ -22,7 +22,7 @@ std::vector<NodeId> passed_constants(const Graph& graph) {
   std::vector<NodeId> pinned;
   for (NodeId id = 0; id < graph.nodes().size(); ++id) {
     const Node& node = graph[id];
-    if (is_operator(node.op) && info_of(node.op).math != Math::exact) pinned.push_back(id);
+    if (is_inexact(node.op)) pinned.push_back(id);
     // Dividing integers is many times faster by a known divisor.
     if ((node.op == Op::divide || node.op == Op::remainder) && !is_real(node.type) &&
         graph.constant_value(node.args[1]))

@@ -23,7 +23,7 @@ u64 node_cost(const Step& step) {
   for (const Node& node : step.graph.nodes()) {
     if (node.op == Op::constant || node.is_input()) continue;
     const bool slow = node.op == Op::divide || node.op == Op::remainder || node.op == Op::sqrt;
-    const bool library = is_operator(node.op) && info_of(node.op).math != Math::exact;
+    const bool library = is_inexact(node.op);
     cost += library ? 16 : slow ? 6 : 1;
   }
   return cost;
@@ -151,10 +151,9 @@ Feed feed_of(const Job& job, const Step& step, const GeneratorKernels& kernels, 
 
 KernelSource fast_source(const Job& job, const Evaluation& evaluation, const Device& device) {
   const Step& step = evaluation.step;
-  std::vector<NodeId> roots;
+  const std::vector<NodeId> roots = step.roots();
   std::string outputs;
   for (std::size_t turn = 0; turn < step.turns.size(); ++turn) {
-    std::ranges::copy(step.turns[turn].roots(), std::back_inserter(roots));
     outputs += fmt::format("if (live & {}) {{\n{}}}\n", 1 << turn,
                            output_statements(step.turns[turn], turn));
   }

@@ -6,8 +6,6 @@
 namespace rngcount {
 namespace {
 
-constexpr u64 all_words = u64{1} << 32;
-
 // Covers the ranges with `count` windows, by leaving out the widest gaps between them.
 std::vector<Window> cover(const RangeSet& ranges, std::size_t count) {
   const auto after = [&](std::size_t k) { return ranges[(k + 1) % ranges.size()]; };

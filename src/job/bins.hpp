@@ -1,5 +1,5 @@
 // A Scan as the kernels see it: sorted edges cut the raw words into bins, and each set is a union
-// of bins. So one pass answers any number of sets.
+// of bins. So one reading answers any number of sets.
 #pragma once
 
 #include <span>

@@ -1,5 +1,7 @@
 #include "job/question.hpp"
 
+#include <algorithm>
+
 namespace rngcount {
 namespace {
 
@@ -26,6 +28,12 @@ std::vector<NodeId> Outputs::roots() const {
   Outputs copy = *this;
   std::vector<NodeId> all;
   for_each_root(copy, [&](NodeId node) { all.push_back(node); });
+  return all;
+}
+
+std::vector<NodeId> Step::roots() const {
+  std::vector<NodeId> all;
+  for (const Outputs& turn : turns) std::ranges::copy(turn.roots(), std::back_inserter(all));
   return all;
 }
 

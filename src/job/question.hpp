@@ -66,6 +66,8 @@ struct Step {
 
   // Unless that word of the step is in the window, no output counts, groups, lists or faults.
   std::optional<Filter> filter;
+
+  std::vector<NodeId> roots() const;  // of all turns
 };
 
 struct KeyRange {

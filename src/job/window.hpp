@@ -5,6 +5,8 @@
 
 namespace rngcount {
 
+constexpr u64 all_words = u64{1} << 32;
+
 struct Window {
   u32 last = 0;
   u32 span = 0;  // the number of words, less one

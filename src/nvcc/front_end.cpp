@@ -79,7 +79,7 @@ std::optional<FrontEnd::Kernels> FrontEnd::compile(bool is_open, bool hides_cons
   std::vector<std::string> arguments = arguments_;
   arguments.insert(arguments.end(), {"-ptx", "-lineinfo"});
   if (is_open) arguments.insert(arguments.end(), {"--fmad=false", "-DRNGCOUNT_MARK_PINS"});
-  Compilation made = run_nvcc(kernel_file("nvcc/marks.cuh", options_, bodies), arguments);
+  Compilation made = run_nvcc(kernel_file("library/curand_marks.cuh", options_, bodies), arguments);
   messages = std::move(made.messages);
   if (!made.output) return std::nullopt;
   kernels.module = ptx::read_module(std::move(*made.output), "nvcc's PTX");

@@ -1,5 +1,5 @@
 // What a question is compiled with for --kernel reference: the real cuRAND, and a real thread in
-// the place of the one in nvcc/marks.cuh.
+// the place of the one in library/curand_marks.cuh.
 #pragma once
 
 #include <curand_kernel.h>

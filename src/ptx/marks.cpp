@@ -1,4 +1,4 @@
-// The instructions of our own that nvcc/marks.cuh puts into the PTX.
+// The instructions of our own that library/curand_marks.cuh puts into the PTX.
 #include "ptx/frame.hpp"
 
 namespace rngcount::ptx {

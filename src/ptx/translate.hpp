@@ -16,7 +16,8 @@ enum class Fusing {
   open_in_source,
 };
 
-// What the PTX refers to but does not hold. nvcc/marks.cuh has the instructions that read it.
+// What the PTX refers to but does not hold. library/curand_marks.cuh has the instructions that read
+// it.
 struct Bindings {
   Fusing fusing = Fusing::as_assembled;
   std::vector<Value> parameters;

@@ -90,6 +90,7 @@ struct Mrg32k3a {
                                           .last_word = First::modulus};
 
   static constexpr u64 seed_salt = 0xAAAAAAAA55555555;
+  static constexpr bool has_slow_steps = true;  // see cpu/read_ahead.hpp
 
   RNGCOUNT_SHARED static constexpr Mrg32k3a seeded(u64 seed) {
     constexpr u32 base = 12345;

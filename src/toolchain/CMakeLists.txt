@@ -1,7 +1,7 @@
 # The headers that code compiled at run time includes.
 set(root ${PROJECT_SOURCE_DIR}/src)
 file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${root} ${root}/rng/*.hpp ${root}/gpu/kernels/*.cuh
-     ${root}/gpu/tuned/*.cuh ${root}/nvcc/*.cuh)
+     ${root}/gpu/tuned/*.cuh ${root}/library/*.cuh ${root}/nvcc/*.cuh)
 list(APPEND embedded support/portable.hpp graph/arithmetic.hpp graph/narrow.hpp
      graph/ptx_arithmetic.hpp graph/ops.def job/bookmark.hpp job/sum.hpp job/tile.hpp job/walking.hpp
      job/window.hpp cpu/read_ahead.hpp cpu/walk_call.hpp gpu/kernels/arguments.hpp)

@@ -311,3 +311,9 @@ TEST_CASE("the words offered for completion are accepted") {
     }
   }
 }
+
+TEST_CASE("-I may be joined to its folder wherever an option may stand") {
+  for (const char* line : {"exact -Iinc", "exact -q -Iinc", "exact --no-fmad -Iinc", "-Iinc exact"})
+    CHECK(parse(line).nvcc.folders == Texts{"inc"});
+  CHECK(parse("draw --value -INFINITY").value == "-INFINITY");
+}

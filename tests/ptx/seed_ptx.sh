@@ -26,7 +26,7 @@ seed() {
 # question HEADER EXPRESSION FLAGS...
 question() {
   seed "${2%%[(<]*}" "${@:3}" <<END
-#include "nvcc/marks.cuh"
+#include "library/curand_marks.cuh"
 #include "$1"
 extern "C" __global__ void question() {
   rngcount_marks::Thread<curandState> thread({});

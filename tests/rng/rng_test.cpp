@@ -7,7 +7,7 @@
 #include "common/curand_host.hpp"
 #include "common/random_jobs.hpp"
 #include "library/library.hpp"
-#include "rng/philox_inverse.hpp"
+#include "rng/inverse.hpp"
 #include "support/error.hpp"
 
 namespace rngcount::test {

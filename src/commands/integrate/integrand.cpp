@@ -64,15 +64,15 @@ void Integrand::refuse_point(double x) const {
       x);
 }
 
-void Integrand::check_finite(double total, std::span<const NodeId> points,
-                             const Sampling& sampling) {
+void Integrand::check_finite(double total, std::span<const Term> points, const Sampling& sampling) {
   if (std::isfinite(total)) return;
-  Outputs::Listing first{constant(false), points.back()};
+  Term any_bad = term(program.graph.constant(false)), first_bad = points.back();
   for (auto x = points.rbegin(); x != points.rend(); ++x) {
-    const NodeId bad = op(Op::logical_not, {op(Op::isfinite, {at(*x)})});
-    first = {op(Op::logical_or, {first.where, bad}), program.graph.select(bad, *x, first.value)};
+    const Term bad = !apply(Op::isfinite, at(*x));
+    any_bad = any_bad || bad;
+    first_bad = select(bad, *x, first_bad);
   }
-  prepare({.listing = first}, sampling)
+  prepare({.listing = {{any_bad.id, first_bad.id}}}, sampling)
       .first(1, engine::indices_between(0, sampling.samples()),
              [&](const Hit& hit) { refuse_point(std::bit_cast<double>(hit.bits)); });
   if (interrupted()) throw Interrupted{};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/run.hpp"
+#include "graph/term.hpp"
 #include "theory/refinement.hpp"
 
 namespace rngcount {
@@ -19,18 +20,13 @@ class Integrand {
  public:
   Integrand(Session& session, Entry& row, double from, double to);
 
-  NodeId op(Op which, std::initializer_list<NodeId> operands) {
-    return program.graph.apply(which, operands);
-  }
-  NodeId constant(Value value) { return program.graph.constant(value); }
+  Term term(NodeId id) { return {&program.graph, id}; }
 
   // low + steps * step, with one rounding.
-  NodeId point(NodeId steps, double step) {
-    return op(Op::fma, {steps, constant(step), constant(low)});
-  }
+  Term point(Term steps, double step) const { return apply(Op::fma, steps, step, low); }
 
   // The integrand at x, as a double. A fault makes it NaN, so that it shows in a sum.
-  NodeId at(NodeId x) { return import_at(program.graph, x); }
+  Term at(Term x) { return term(import_at(program.graph, x.id)); }
 
   // The integrand less `centre`, to the power 1 or 2.
   RealFunction function(double centre = 0, bool squared = false) const;
@@ -41,7 +37,7 @@ class Integrand {
   }
 
   // Unless the total is finite, this throws a UsageError that names the first x to blame.
-  void check_finite(double total, std::span<const NodeId> points, const Sampling& sampling);
+  void check_finite(double total, std::span<const Term> points, const Sampling& sampling);
   [[noreturn]] void refuse_point(double x) const;
 
   Session& session;

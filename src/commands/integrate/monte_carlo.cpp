@@ -54,9 +54,9 @@ Integral by_monte_carlo(Integrand& integrand) {
   integrand.program.draws = {DrawKind::word};
   integrand.row.shared_draws = integrand.session.inits.shared_draws(sampling, integrand.program);
   Graph& graph = integrand.program.graph;
-  const NodeId cell = with_constant(graph, Op::add, graph.leaf(Op::draw, Type::u32), 0.5);
+  const Term cell = integrand.term(graph.leaf(Op::draw, Type::u32)).to(Type::f64) + 0.5;
   const std::array x{integrand.point(cell, width * 0x1p-32)};
-  Outputs outputs{.summed = {integrand.at(x[0])}};
+  Outputs outputs{.summed = {integrand.at(x[0]).id}};
   sum_deviations(integrand.program, sampling.generator, graph.constant(true), outputs.summed[0],
                  outputs);
 

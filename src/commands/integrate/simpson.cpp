@@ -10,8 +10,8 @@ bool may_be_rough(const Program& program) {
                            Op::negate, Op::fma,      Op::sqrt,     Op::cast};
   return std::ranges::any_of(program.graph.nodes(), [&](const Node& node) {
     if (node.arity == 0) return false;
-    const bool library = is_operator(node.op) && info_of(node.op).math != Math::exact;
-    return !is_real(node.type) || (!library && std::ranges::count(smooth, node.op) == 0);
+    return !is_real(node.type) ||
+           (!is_inexact(node.op) && std::ranges::count(smooth, node.op) == 0);
   });
 }
 
@@ -31,9 +31,8 @@ Ends ends_of(Integrand& integrand, u64 panels) {
   for (const double x : points) table->entries.push_back(Value(x).bits);
 
   Graph& graph = integrand.program.graph;
-  return {points,
-          {.listing = {{graph.constant(true),
-                        integrand.at(graph.lookup(table, graph.leaf(Op::index, Type::i64)))}}}};
+  const Term x = integrand.term(graph.lookup(table, graph.leaf(Op::index, Type::i64)));
+  return {points, {.listing = {{graph.constant(true), integrand.at(x).id}}}};
 }
 
 std::array<double, 6> end_values(Integrand& integrand, const Ends& ends) {
@@ -143,33 +142,23 @@ Integral by_simpson(Integrand& integrand, u64 panels) {
   const double step = width / static_cast<double>(panels);
   if (width != 0 && !std::isnormal(step / 12))
     throw UsageError("panels of this width underflow a double; scale x up");
-  Graph& graph = integrand.program.graph;
-  const NodeId index = graph.cast(graph.leaf(Op::index, Type::i64), Type::f64);
-  std::array<NodeId, 4> x{};
-  std::array<NodeId, 4> f{};
+  const Term index =
+      integrand.term(integrand.program.graph.leaf(Op::index, Type::i64)).to(Type::f64);
+  std::array<Term, 4> x, f;
   for (std::size_t k = 0; k < 4; ++k) {
-    x.at(k) = integrand.op(Op::fma,
-                           {index, integrand.constant(2 * step),
-                            integrand.constant(integrand.low + static_cast<double>(k) * step / 2)});
+    x.at(k) = apply(Op::fma, index, 2 * step, integrand.low + static_cast<double>(k) * step / 2);
     f.at(k) = integrand.at(x.at(k));
   }
-  Outputs outputs;
-  outputs.summed = {f[0], integrand.op(Op::add, {f[1], f[3]}), f[2]};
+  Outputs outputs{.summed = {f[0].id, (f[1] + f[3]).id, f[2].id}};
   // Where the sign never changes, the sum of the magnitudes follows from that of the values.
   RoughnessGauge gauge(integrand.function());
   const Behaviour anywhere = gauge.over(integrand.low, integrand.high);
   const bool keeps_sign = anywhere.is_finite() && (anywhere.low >= 0 || anywhere.high <= 0);
-  if (!keeps_sign) outputs.summed.push_back(integrand.op(Op::fabs, {f[2]}));
+  if (!keeps_sign) outputs.summed.push_back(apply(Op::fabs, f[2]).id);
   if (may_be_rough(integrand.source)) {
-    const NodeId next =
-        integrand.point(integrand.op(Op::add, {index, integrand.constant(1.0)}), 2 * step);
-    const NodeId ends = integrand.op(
-        Op::add,
-        {f[0], integrand.at(integrand.op(Op::min, {next, integrand.constant(integrand.high)}))});
-    const NodeId inner = integrand.op(Op::fma, {f[2], integrand.constant(6.0), ends});
-    const NodeId difference =
-        integrand.op(Op::fma, {outputs.summed[1], integrand.constant(-4.0), inner});
-    outputs.summed.push_back(integrand.op(Op::fabs, {difference}));
+    const Term next = apply(Op::min, integrand.point(index + 1, 2 * step), integrand.high);
+    const Term even = apply(Op::fma, f[2], 6, f[0] + integrand.at(next));
+    outputs.summed.push_back(apply(Op::fabs, apply(Op::fma, f[1] + f[3], -4, even)).id);
   }
   const Sampling pairs = indices_to(panels / 2);
   const Ends end_points = ends_of(integrand, panels);

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "graph/term.hpp"
 #include "job/sum.hpp"
 #include "library/draws.hpp"
 #include "report/human.hpp"
@@ -10,13 +11,11 @@
 namespace rngcount {
 namespace {
 
-NodeId uniform_number(Graph& graph, Generator generator, u64 draw) {
-  if (fills_words(generator)) return graph.leaf(Op::draw, Type::u32, draw);
+Term uniform_number(Graph& graph, Generator generator, u64 draw) {
+  if (fills_words(generator)) return {&graph, graph.leaf(Op::draw, Type::u32, draw)};
   // Its `curand()` skips some words, but its double gives the raw word back.
-  const auto modulus = static_cast<double>(raw_words(generator).size());
-  const NodeId raw = graph.apply(Op::fma, {graph.leaf(Op::draw, Type::f64, draw),
-                                           graph.constant(modulus), graph.constant(-0.5)});
-  return graph.cast(raw, Type::u32);
+  const Term uniform{&graph, graph.leaf(Op::draw, Type::f64, draw)};
+  return apply(Op::fma, uniform, raw_words(generator).size(), -0.5).to(Type::u32);
 }
 
 }  // namespace
@@ -57,16 +56,12 @@ Sampler sampler_for(std::span<const double> weights, const Sampling& sampling) {
   sampler.program.drawn_by = sampling.layout;
   sampler.program.draws.assign(
       2, !fills_words(sampling.generator) ? DrawKind::uniform_double : DrawKind::word);
-  const NodeId slot = size == 1
-                          ? graph.constant(0U)
-                          : graph.apply(Op::divide, {uniform_number(graph, sampling.generator, 0),
-                                                     graph.constant(low_half(per_index))});
-  const NodeId last = graph.constant(low_half(size - 1));
-  sampler.program.key = graph.cast(graph.apply(Op::min, {slot, last}), Type::i64);
-  const NodeId below = graph.apply(Op::less, {uniform_number(graph, sampling.generator, 1),
-                                              graph.lookup(thresholds, *sampler.program.key)});
-  sampler.program.where =
-      graph.apply(Op::logical_and, {graph.apply(Op::less_equal, {slot, last}), below});
+  const Term slot = size == 1 ? Term{&graph, graph.constant(0U)}
+                              : uniform_number(graph, sampling.generator, 0) / per_index;
+  sampler.program.key = apply(Op::min, slot, size - 1).to(Type::i64).id;
+  const Term word = uniform_number(graph, sampling.generator, 1);
+  const Term threshold{&graph, graph.lookup(thresholds, *sampler.program.key)};
+  sampler.program.where = (slot <= size - 1 && word < threshold).id;
   return sampler;
 }
 

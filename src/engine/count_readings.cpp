@@ -1,4 +1,4 @@
-// Runs a sweep of counts in as few passes over the samples as will do.
+// Runs a sweep of counts in as few readings of the samples as will do.
 #include "engine/resumable.hpp"
 #include "job/bins.hpp"
 #include "library/lower.hpp"
@@ -19,17 +19,17 @@ constexpr std::size_t few_ranges = 2, few_nodes = 40;
 using Chain = std::vector<std::size_t>;
 
 // Questions of a row set that share their samples.
-struct Pass {
+struct Reading {
   std::vector<Chain> chains;
   std::vector<const Analysis*> members;
   std::optional<RangeSet> words;  // of all members, if they are scanned
   std::size_t edges = 0;
 };
 
-class Passes {
+class Readings {
  public:
   // Lets each size extend the one before it, and weighs the work that `auto` must place.
-  Passes(Session& session, std::vector<Entry>& rows) : session_(session), rows_(rows) {
+  Readings(Session& session, std::vector<Entry>& rows) : session_(session), rows_(rows) {
     const auto shards = static_cast<double>(session.request.run.shard.value_or(Shard{}).of);
     for (const RowSet& set : session.row_sets) {
       double scans = 0, others = 0;
@@ -44,12 +44,12 @@ class Passes {
         const Analysis& analysis = analysis_of(largest, Side::cpu);
         if (analyses_.size() > known)
           auto_seconds_ += theory_seconds(session, analysis, largest.spec.sampling.samples());
-        // Scans share a pass, so only the dearest counts.
-        const Pass pass = pass_of(chain, analysis);
-        const double seconds = demand(pass).core_seconds;
-        scans = std::max(scans, pass.words ? seconds : 0);
-        others += pass.words ? 0 : seconds;
-        if (!pass.words && math_of(analysis.program) == Math::exact)
+        // Scans share a reading, so only the dearest counts.
+        const Reading reading = reading_of(chain, analysis);
+        const double seconds = demand(reading).core_seconds;
+        scans = std::max(scans, reading.words ? seconds : 0);
+        others += reading.words ? 0 : seconds;
+        if (!reading.words && math_of(analysis.program) == Math::exact)
           compiled_seconds_ += seconds / shards;
       }
       auto_seconds_ += (scans + others) / shards;
@@ -60,16 +60,16 @@ class Passes {
     std::vector<bool> is_final(rows_.size());
     std::size_t all_final = 0;
     while (plan_ahead()) {
-      const Pass pass = std::move(planned_.front());
+      const Reading reading = std::move(planned_.front());
       planned_.pop_front();
-      const Entry& largest = largest_of(pass);
+      const Entry& largest = largest_of(reading);
       Provenance spent;
       spent.setup_seconds = std::exchange(startup_seconds_, 0);
-      Run run(session_.machine, *largest.plan.side, spent, pass.members[0]->program,
-              largest.spec.sampling, job_for(pass));
-      for (std::size_t size = 0; size < pass.chains[0].size(); ++size) {
+      Run run(session_.machine, *largest.plan.side, spent, reading.members[0]->program,
+              largest.spec.sampling, job_for(reading));
+      for (std::size_t size = 0; size < reading.chains[0].size(); ++size) {
         std::vector<std::size_t> which;
-        for (const Chain& chain : pass.chains) {
+        for (const Chain& chain : reading.chains) {
           which.push_back(chain[size]);
           is_final[chain[size]] = true;
           if (size == 0 && !rows_[chain[0]].is_finished())
@@ -85,25 +85,26 @@ class Passes {
   }
 
  private:
-  // False if no pass is left. Once a GPU is in use, the kernels of the next passes are compiled
-  // together.
+  // False if no reading is left. Once a GPU is in use, the kernels of the next readings are
+  // compiled together.
   bool plan_ahead() {
     const auto wanted = [&] { return session_.machine.has_opened_gpu() ? look_ahead : 1; };
     for (std::size_t k = 0; k < wanted(); ++k) {
       if (k == planned_.size() && next_set_ < session_.row_sets.size())
-        std::ranges::move(passes_of(session_.row_sets[next_set_++]), std::back_inserter(planned_));
+        std::ranges::move(readings_of(session_.row_sets[next_set_++]),
+                          std::back_inserter(planned_));
       if (k == planned_.size()) break;
-      const Pass& pass = planned_[k];
-      const Entry& largest = largest_of(pass);
-      if (!pass.words && largest.plan.side == Side::gpu &&
-          expected_.emplace(pass.members, largest.spec.sampling.generator, largest.ran.kernel)
+      const Reading& reading = planned_[k];
+      const Entry& largest = largest_of(reading);
+      if (!reading.words && largest.plan.side == Side::gpu &&
+          expected_.emplace(reading.members, largest.spec.sampling.generator, largest.ran.kernel)
               .second)
-        session_.machine.expect(job_for(pass));
+        session_.machine.expect(job_for(reading));
     }
     return !planned_.empty();
   }
 
-  const Entry& largest_of(const Pass& pass) const { return rows_[pass.chains[0].back()]; }
+  const Entry& largest_of(const Reading& reading) const { return rows_[reading.chains[0].back()]; }
 
   std::vector<Chain> chains_of(const RowSet& set) const {
     std::vector<Chain> chains(set.questions);
@@ -124,35 +125,35 @@ class Passes {
     return analyses_.try_emplace(key, program, generator).first->second;
   }
 
-  Pass pass_of(const Chain& chain, const Analysis& analysis) const {
-    Pass pass{{chain}, {&analysis}, {}, 0};
-    const Entry& largest = largest_of(pass);
-    if (!analysis.words || largest.ran.kernel == Kernel::reference) return pass;
+  Reading reading_of(const Chain& chain, const Analysis& analysis) const {
+    Reading reading{{chain}, {&analysis}, {}, 0};
+    const Entry& largest = largest_of(reading);
+    if (!analysis.words || largest.ran.kernel == Kernel::reference) return reading;
     const bool dear = math_of(analysis.program) != Math::exact ||
                       analysis.program.graph.nodes().size() > few_nodes;
     const bool padded = largest.spec.sampling.lattice().call_turns != 0;
     if (is_rare(*analysis.words, largest.spec.sampling) ||
         (!padded && (analysis.words->size() <= few_ranges || dear))) {
-      pass.words = analysis.words;
-      pass.edges = Bins(Scan{{*pass.words}}).edges().size();
+      reading.words = analysis.words;
+      reading.edges = Bins(Scan{{*reading.words}}).edges().size();
     }
-    return pass;
+    return reading;
   }
 
-  Job job_for(const Pass& pass) {
-    const Entry& largest = largest_of(pass);
+  Job job_for(const Reading& reading) {
+    const Entry& largest = largest_of(reading);
     const Sampling& sampling = largest.spec.sampling;
-    if (pass.words) {
+    if (reading.words) {
       Scan scan{.frequent = sampling.degenerate_seed().has_value()};
-      for (const Analysis* member : pass.members) scan.sets.push_back(*member->words);
+      for (const Analysis* member : reading.members) scan.sets.push_back(*member->words);
       return job_of(std::move(scan), sampling, largest.ran.kernel);
     }
     const auto [found, fresh] =
-        lowered_.try_emplace({pass.members, sampling.lattice().call_turns != 0});
+        lowered_.try_emplace({reading.members, sampling.lattice().call_turns != 0});
     if (fresh) {
-      Program all = pass.members[0]->program;
+      Program all = reading.members[0]->program;
       Outputs outputs;
-      for (const Analysis* member : pass.members)
+      for (const Analysis* member : reading.members)
         outputs.counted.push_back(
             all.graph.import(member->program.graph, std::array{*member->program.where})[0]);
       found->second = job_of(all, outputs, sampling).question;
@@ -162,9 +163,9 @@ class Passes {
     return job;
   }
 
-  Demand demand(const Pass& pass) {
-    return demand_of(job_for(pass), largest_of(pass).spec.sampling.samples(),
-                     math_of(pass.members[0]->program));
+  Demand demand(const Reading& reading) {
+    return demand_of(job_for(reading), largest_of(reading).spec.sampling.samples(),
+                     math_of(reading.members[0]->program));
   }
 
   // Lets a GPU compile the cases of these questions' theories together.
@@ -178,13 +179,13 @@ class Passes {
   }
 
   // Places the first of the questions that are left of a set, completes its theory, and gives it a
-  // pass of its own.
-  Pass planned(std::span<const Chain> left, bool is_alone) {
+  // reading of its own.
+  Reading planned(std::span<const Chain> left, bool is_alone) {
     const Chain& chain = left[0];
     Entry& largest = rows_[chain.back()];
     const u64 samples = largest.spec.sampling.samples();
     const Analysis& guess = analysis_of(largest, Side::cpu);
-    Demand whole = demand(pass_of(chain, guess));
+    Demand whole = demand(reading_of(chain, guess));
     // A GPU that other rows need is no reason to compile what the CPU would sooner finish.
     const bool has_long_theory = theory_seconds(session_, guess, samples) > 0;
     const bool stands_apart =
@@ -195,7 +196,7 @@ class Passes {
     whole = settled(session_, largest, whole,
                     {program, {.counted = {*program.where}}, largest.spec.sampling}, &guess);
     const auto expect = [&] {
-      if (is_alone) session_.machine.expect(job_for(pass_of(chain, guess)));
+      if (is_alone) session_.machine.expect(job_for(reading_of(chain, guess)));
       if (whole.math != Math::exact) expect_theories(left);
     };
     for (const std::size_t row : chain) {
@@ -215,53 +216,54 @@ class Passes {
                              .ideal = *given,
                              .depends_on_fusing = analysis.theory.depends_on_fusing};
     }
-    return pass_of(chain, analysis);
+    return reading_of(chain, analysis);
   }
 
-  bool may_join(const Pass& pass, const Pass& single) const {
-    const Entry& largest = largest_of(pass);
+  bool may_join(const Reading& reading, const Reading& single) const {
+    const Entry& largest = largest_of(reading);
     const auto todo = [&](std::size_t row) -> const Region& { return rows_[row].state.todo; };
-    if (pass.words.has_value() != single.words.has_value() ||
+    if (reading.words.has_value() != single.words.has_value() ||
         largest.plan.side != largest_of(single).plan.side ||
         largest.ran.kernel == Kernel::reference ||
-        !std::ranges::equal(pass.chains[0], single.chains[0], {}, todo, todo))
+        !std::ranges::equal(reading.chains[0], single.chains[0], {}, todo, todo))
       return false;
-    if (!pass.words) {
-      const Program &first = pass.members[0]->program, &next = single.members[0]->program;
-      return pass.members.size() < max_merged_programs && first.draws == next.draws &&
+    if (!reading.words) {
+      const Program &first = reading.members[0]->program, &next = single.members[0]->program;
+      return reading.members.size() < max_merged_programs && first.draws == next.draws &&
              first.drawn_by == next.drawn_by && first.faults.empty() && next.faults.empty() &&
              !first.walks() && !next.walks();
     }
     const Sampling& sampling = largest.spec.sampling;
-    const std::size_t edges = pass.edges + single.edges;
+    const std::size_t edges = reading.edges + single.edges;
     if (edges > Bins::max_edges) return false;
-    if (is_rare(unite(*pass.words, *single.words), sampling)) return true;
+    if (is_rare(unite(*reading.words, *single.words), sampling)) return true;
     // Counting many bins is slower than a filter and a few thresholds together.
-    const bool both_frequent = !is_rare(*pass.words, sampling) && !is_rare(*single.words, sampling);
+    const bool both_frequent =
+        !is_rare(*reading.words, sampling) && !is_rare(*single.words, sampling);
     return sampling.lattice().call_turns == 0 && (both_frequent || edges <= cheap_edges);
   }
 
-  std::vector<Pass> passes_of(const RowSet& set) {
+  std::vector<Reading> readings_of(const RowSet& set) {
     constexpr std::ptrdiff_t recent = 8;
-    std::vector<Pass> passes;
+    std::vector<Reading> readings;
     const std::vector<Chain> chains = chains_of(set);
     for (std::size_t k = 0; k < chains.size(); ++k) {
       if (interrupted()) throw Interrupted{};
       const Chain& chain = chains[k];
-      Pass single = planned(std::span(chains).subspan(k), chains.size() == 1);
-      const auto from = passes.end() - std::min(recent, std::ssize(passes));
-      const auto pass = std::find_if(from, passes.end(),
-                                     [&](const Pass& each) { return may_join(each, single); });
-      if (pass == passes.end()) {
-        passes.push_back(std::move(single));
+      Reading single = planned(std::span(chains).subspan(k), chains.size() == 1);
+      const auto from = readings.end() - std::min(recent, std::ssize(readings));
+      const auto reading = std::find_if(
+          from, readings.end(), [&](const Reading& each) { return may_join(each, single); });
+      if (reading == readings.end()) {
+        readings.push_back(std::move(single));
         continue;
       }
-      pass->chains.push_back(chain);
-      pass->members.push_back(single.members[0]);
-      if (pass->words) pass->words = unite(*pass->words, *single.words);
-      pass->edges += single.edges;
+      reading->chains.push_back(chain);
+      reading->members.push_back(single.members[0]);
+      if (reading->words) reading->words = unite(*reading->words, *single.words);
+      reading->edges += single.edges;
     }
-    return passes;
+    return readings;
   }
 
   using AnalysisKey = std::tuple<const Program*, bool, u32, Side>;
@@ -270,9 +272,9 @@ class Passes {
   std::vector<Entry>& rows_;
   double auto_seconds_ = 0;      // on one core
   double compiled_seconds_ = 0;  // of those, for the exact rows that a GPU would have to compile
-  double startup_seconds_ = 0;   // of a back end, which every row of the next pass reports
+  double startup_seconds_ = 0;   // of a back end, which every row of the next reading reports
   std::map<AnalysisKey, Analysis> analyses_;
-  std::deque<Pass> planned_;
+  std::deque<Reading> planned_;
   std::size_t next_set_ = 0;
 
   // What a GPU has been told to expect.
@@ -287,9 +289,9 @@ class Passes {
 
 Shortfall count_all(Session& session, std::vector<Entry>& rows,
                     const std::function<void(std::size_t)>& finished) {
-  Passes passes(session, rows);
+  Readings readings(session, rows);
   ResumableRun resumable(session, rows);
-  return resumable.work([&] { passes.run(resumable, finished); });
+  return resumable.work([&] { readings.run(resumable, finished); });
 }
 
 }  // namespace rngcount::engine

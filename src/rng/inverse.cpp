@@ -1,4 +1,4 @@
-#include "rng/philox_inverse.hpp"
+#include "rng/inverse.hpp"
 
 #include <algorithm>
 
