@@ -140,8 +140,10 @@ std::vector<OptionSpec> option_table() {
 
     {running, "--backend", "BACKEND", computing, sweeps + exact,
      "gpu, cpu, or auto (default) for whichever will finish first.", choices<BackendChoice>()},
-    {running, "--effort", "E", {exact, force}, none,
+    {running, "--effort", "E", {exact}, none,
      "The most work for a proof, in operations on intervals (default 3e7, about a second)."},
+    {running, "--effort", "E", {force}, none,
+     "The most work for a proof that no seed will do, in operations on intervals (default 1.5e6)."},
     {running, "--kernel", "KERNEL", seeded, sweeps,
      "fast (default), or reference for the plain cuRAND program.", choices<Kernel>()},
     {running, "--device", "GPU", computing, none,

@@ -63,6 +63,8 @@ std::optional<std::string_view> first_cpp_token(std::span<const Token> tokens,
     if ((starts_statement && is_among(text, statement_words)) || is_among(text, cuda_names) ||
         text.starts_with("curandState") || text == "{")
       return text;
+    const bool is_type_name = token.kind == name && (text == "auto" || find_type({text}));
+    if (is_type_name && (following.text == "&" || following.text == "*")) return following.text;
     if (token.kind != name || find_type({text})) continue;
     const bool is_declaration =
         last.kind == name && (last.text == "auto" || find_type({last.text}));

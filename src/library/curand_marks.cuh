@@ -178,6 +178,8 @@ struct Thread {
     set<K>(result);
   }
 
+  __forceinline__ __device__ void give_nothing() { asm volatile("//rngcount.unanswered;"); }
+
   // Returns whether another sample follows.
   __forceinline__ __device__ bool end(const State& state) {
     set<0>(state.position);

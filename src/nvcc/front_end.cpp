@@ -153,7 +153,19 @@ ptx::Routine FrontEnd::routine_of(const Kernels& kernels, std::size_t k, bool is
       kernels.module.functions.find(fmt::format("rngcount_question_{}", kernels.numbers[k]));
   if (kernel == kernels.module.functions.end())
     throw UsageError("nvcc made no kernel of the question; check its brackets, and --nvcc-flags");
-  return ptx::translate(kernels.module, kernel->second, bindings);
+  ptx::Routine routine = ptx::translate(kernels.module, kernel->second, bindings);
+  // nvcc drops what it cannot reach, which is in order only after a --where that is always false.
+  for (const auto& [slot, part] : texts_[k].parts) {
+    if (!routine.results.contains(slot)) {
+      throw UsageError(
+          "{}: nvcc finds that no sample reaches the last expression; look for a return, an "
+          "endless "
+          "loop, or undefined behaviour such as a write through a null pointer",
+          part.option);
+    }
+    if (slot == Slot::where) break;
+  }
+  return routine;
 }
 
 Walk::Reference FrontEnd::reference_of(std::size_t k, const ptx::Routine& routine) const {

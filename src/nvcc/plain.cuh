@@ -59,6 +59,9 @@ struct Thread {
     if (K != 5) (K == 6 ? results.key : results.value) = bits;
   }
 
+  // The walk has shown that no sample comes to this.
+  __forceinline__ __device__ void give_nothing() {}
+
   __forceinline__ __device__ bool end(const State&) {
     sample += launch.is_one_place ? 0 : launch.index_step;
     at += launch.width;

@@ -219,10 +219,13 @@ long rngcount_index, rngcount_stream;
 do {{
 rngcount_thread.begin({1}, rngcount_index, rngcount_stream);
 #line 1 "the short names"
-{3}[&]() -> void {{
+{3}bool rngcount_answered = false;
+[&]() -> void {{
 {4}
+rngcount_answered = true;
 }}();
 #line 1 "the kernel round the question"
+if (!rngcount_answered) rngcount_thread.give_nothing();
 }} while (rngcount_thread.end({1}));
 }}
 )",

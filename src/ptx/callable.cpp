@@ -234,6 +234,8 @@ std::optional<Callable> find_callable(std::span<const Module> modules, std::stri
       symbols.push_back(printable(symbol));
     }
   }
+  if (std::set(symbols.begin(), symbols.end()).size() < symbols.size())
+    throw UsageError("--ptx: several files define {}; give only one of them", name);
   if (found.size() > 1)
     throw UsageError("--ptx: several functions are named {}; call one by its symbol: {}", name,
                      fmt::join(symbols, ", "));

@@ -111,6 +111,9 @@ class Inliner {
       fail(at_.is("exit") ? "ends the thread" : "traps");
     } else if (at_.is("call")) {
       call();
+    } else if (at_.is("rngcount") && at_.has("unanswered")) {
+      builder_.check(builder_.constant(true),
+                     "the question returns before its last expression; write its answer there");
     } else if (at_.is("rngcount") && at_.has("end")) {
       leave(Builder::last_block);
     } else {

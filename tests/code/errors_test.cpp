@@ -187,4 +187,18 @@ TEST_CASE("without nvcc, the message says what needs it and how to get it", "[er
   CHECK(run("count --n 100 --param g=2 --where 'i < g' -q").out == "2\n");
 }
 
+TEST_CASE("a question that may give no answer is refused, and a reference goes to nvcc",
+          "[errors]") {
+  if (!has_nvcc()) return;
+  const std::string nvcc = " --n 100 " + nvcc_flags();
+  for (const char* line : {"count --where 'for (;;); u > 1'", "draw --value 'modf(u, 0)'",
+                           "exact --where '__builtin_unreachable(); u > 1'",
+                           "tally --key 'w % 2' --value 'return; u'"})
+    CHECK_THAT(refusal(line + nvcc), mentions("no sample reaches the last expression"));
+  CHECK_THAT(refusal("draw --value 'if (i == 7) return; u'" + nvcc),
+             mentions("sample 7") && mentions("returns before its last expression"));
+  CHECK(run("tally -D N=0 --where 'w < N' --value u --fields count" + nvcc).err.empty());
+  CHECK(run("count -q --n 100 --where 'float x = u; float& y = x; y < 2'").out == "100\n");
+}
+
 }  // namespace rngcount::test
