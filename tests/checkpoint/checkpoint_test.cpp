@@ -319,6 +319,26 @@ TEST_CASE("a merge keeps jobs and math libraries apart, and takes the best theor
   CHECK_THAT(refusal([&] { merge_files(paths); }), mentions("--seed is 9, not 0"));
 }
 
+TEST_CASE("a file that names no meaning does not let two meanings merge") {
+  const Folder folder;
+  const std::string old = RNGCOUNT_TEST_DATA "/checkpoint-v1-tally.json";
+  // Another shard of the old file's job, with nothing done yet.
+  const auto shard_with = [&](Shard shard, u64 digest) {
+    Entry entry = decode_checkpoint(contents(old)).entries.at(0);
+    entry.meaning.digest = digest;
+    entry.done = 0;
+    entry.state.tally = {};
+    entry.state.todo = part_of(entry, shard);
+    std::string path = folder / fmt::format("{}-means-{}", shard.part, digest);
+    put(path, encode_checkpoint("tally", shard, std::vector{entry}));
+    return path;
+  };
+  std::vector paths{old, shard_with({0, 4}, 1), shard_with({1, 4}, 1)};
+  CHECK_NOTHROW(merge_files(paths));
+  paths[2] = shard_with({1, 4}, 2);
+  CHECK_THAT(refusal([&] { merge_files(paths); }), mentions("another meaning"));
+}
+
 TEST_CASE("a row and the row that it extends share one math library") {
   const Folder folder;
   const std::vector paths{folder / "0", folder / "1"};

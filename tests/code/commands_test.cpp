@@ -57,6 +57,16 @@ TEST_CASE("text that the language lacks goes to nvcc by itself", "[commands]") {
   CHECK_THAT(outcome.rows.at(1)["compiler"], mentions("nvcc 1") && mentions("sm_90"));
 }
 
+TEST_CASE("a draw that C may skip goes to nvcc, and is skipped", "[commands]") {
+  if (!has_nvcc()) return;
+  // Sample 5 is the first to draw, so it gets the first word.
+  const std::string is_first = fmt::format("curand() == {}u", raw_draw("--n 1 --value w").at(0));
+  for (const std::string start : {"i == 5 && ", "i != 5 ? false : "})
+    CHECK(
+        answer("count --n 9 --grid 1x1" + each_as("--where", {start + is_first})).row()["count"] ==
+        "1");
+}
+
 TEST_CASE("-D names types, and --name stands for a question", "[commands]") {
   if (!has_nvcc()) return;
   CHECK(answer("exact -D T=float,double --where 'T(u) + T(1) == T(2)'").column("words") ==
@@ -92,6 +102,26 @@ TEST_CASE("sweeps and shards of a walk add up to a host's answer", "[commands]")
   }
   CHECK(answer("merge" + files).row().real("sum") ==
         std::accumulate(heads.begin(), heads.end(), 0.0));
+}
+
+TEST_CASE("a walk may start at any word of one of Philox's blocks", "[commands]") {
+  if (!has_nvcc()) return;
+  const std::vector<u32> words = raw_draw("--grid 1x1 --n 1000 --value w");
+  const Outcome outcome =
+      answer(fmt::format("tally --grid 1x1 --n 200 --offset 0..7 --backend {} --value x "
+                         "--where 'unsigned x; do x = curand(&state); while (x & 1); true'",
+                         fmt::join(backends(), ",")));
+  REQUIRE(outcome.rows.size() == 8 * backends().size());
+  for (const Record& row : outcome.rows) {
+    double sum = 0;
+    for (u64 at = row.whole("offset"), samples = 0; samples < 200; ++at) {
+      if (words.at(at) % 2 != 0) continue;
+      sum += words[at];
+      ++samples;
+    }
+    CAPTURE(row["offset"], row["backend"]);
+    CHECK(row.real("sum") == sum);
+  }
 }
 
 TEST_CASE("a walk on a wide grid adds up to a host's answer", "[commands]") {

@@ -64,6 +64,36 @@ TEST_CASE("a real that is only chosen stays a real", "[ptx]") {
   check_alike(scratch.write("kernel.ptx", text), "to_uniform(w) * 2", "(int)w < 0 ? 2.f : 4.f");
 }
 
+TEST_CASE("each comparison of reals tells less, equal, greater and unordered apart", "[ptx]") {
+  // Whether it holds for 0, 1, 2 and a NaN, each against 1.
+  const std::pair<std::string_view, std::string_view> comparisons[] = {
+      {"eq", "0100"},  {"ne", "1010"},  {"lt", "1000"},  {"le", "1100"},  {"gt", "0010"},
+      {"ge", "0110"},  {"num", "1110"}, {"equ", "0101"}, {"neu", "1011"}, {"ltu", "1001"},
+      {"leu", "1101"}, {"gtu", "0011"}, {"geu", "0111"}, {"nan", "0001"}};
+  const Scratch scratch;
+  for (const auto& [suffix, holds] : comparisons) {
+    const std::string file = scratch.write("compare.ptx", fmt::format(R"(.version 8.4
+.target sm_90
+.address_size 64
+.visible .func (.param .b32 out) against_one(.param .b32 in)
+{{
+  .reg .pred %p;
+  .reg .f32 %f<2>;
+  ld.param.f32 %f0, [in];
+  setp.{}.f32 %p, %f0, 0f3F800000;
+  selp.f32 %f1, 0f3F800000, 0f00000000, %p;
+  st.param.f32 [out], %f1;
+  ret;
+}}
+)",
+                                                                      suffix));
+    const Outcome outcome = answer(
+        "draw --n 4 --value 'against_one(i < 3 ? (float)i : NAN) != 0 ? 1 : 0' --ptx " + file);
+    CAPTURE(suffix);
+    CHECK(fmt::to_string(fmt::join(outcome.column("value"), "")) == holds);
+  }
+}
+
 TEST_CASE("a PTX file may have a byte-order mark and any line ends", "[ptx]") {
   const Scratch scratch;
   std::string text = "\xEF\xBB\xBF" + std::string(untyped_kernel);

@@ -82,6 +82,15 @@ TEST_CASE("threads are said to share draws just if two samples have one position
   CHECK(shared < 180);
 }
 
+TEST_CASE("the first normal of a pair draws the words of both") {
+  const auto shared_in = [](int n) {
+    return run_json(fmt::format("--where 'z > 0' --grid 1x2 --init 'seed, 0, 3 * t' --n {}", n))
+        .row()["shared_draws"];
+  };
+  CHECK(shared_in(4) == "null");
+  CHECK(shared_in(5) == "0 and 1");
+}
+
 TEST_CASE("shared draws leave no p-value, interval or standard error") {
   const std::string init = " --grid 1x2 --init 'seed, 0, 100 * t' --backend cpu";
   const std::string both = "threads 0 and 1 draw some of the same words";

@@ -59,6 +59,29 @@ TEST_CASE("a scaled product may be rounded once") {
   CHECK(exact("u * 0x1p-100f * 0x1.8p-51f * 4 != 0")["verdict"] == "depends");
 }
 
+TEST_CASE("a product by a power of two may fuse where it is subnormal") {
+  // The product is a tie. Fused or not, the sum then rounds to another neighbour.
+  const std::string where = "u == 0x1.000002p-1f && u * 0x1p-126f + 0x1p-149f == ";
+  const Record fused = exact(where + "0x1.000008p-127f");
+  CHECK(fused["verdict"] == "possible");
+  CHECK(fused.whole("words_least") == 0);
+  CHECK(fused.whole("words_most") == exact("u == 0x1.000002p-1f").whole("words"));
+  CHECK(exact(where + "0x1.000004p-127f")["verdict"] == "depends");
+  CHECK(exact(where + "0x1.000008p-127f", "--no-fmad")["verdict"] == "never");
+}
+
+TEST_CASE("a proof covers both turns of an odd number of normals") {
+  // Two normals of one pair share a radius, whose square is below 46. The pair is a and b in one
+  // turn, and b and c in the next.
+  const auto verdict = [](const std::string& where) {
+    return exact("float a = curand_normal(), b = curand_normal(), c = curand_normal(); " + where,
+                 "--effort 1e6")["verdict"];
+  };
+  CHECK(verdict("b*b + c*c > 70") == "possible");
+  CHECK(verdict("a*a + b*b > 70") != "never");
+  CHECK(verdict("a*a + b*b + c*c > 100") == "never");
+}
+
 TEST_CASE("a chance just below 1 is not called 1") {
   CHECK(exact(two + "float c = curand_uniform(); a < 1 || b < 1 || c < 1").real("probability_low") <
         1);

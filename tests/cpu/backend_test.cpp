@@ -155,6 +155,23 @@ TEST_CASE("MRG32k3a's filter misses no word of the narrowest windows") {
   }
 }
 
+TEST_CASE("MRG32k3a's filter misses no word whose six roundings all go one way") {
+  // Of the first 512 turns of 512 streams of 1,000 seeds, the filter's sum is furthest from these
+  // words: 3.2 of its units below the first three, and 2.8 above the others.
+  constexpr std::array<u64, 3> samples[] = {{877, 114, 511}, {245, 1, 130},   {71, 286, 190},
+                                            {366, 148, 4},   {801, 216, 105}, {388, 256, 450}};
+  for (const auto& [seed, stream, turn] : samples) {
+    Job job = job_for(Scan{}, generator_of<Mrg32k3a>, 512);
+    job.streams.seed = seed;
+    const u32 word = state_at<Mrg32k3a>(job.streams, stream, turn).next();
+    job.question = Scan{{{{word, word}}}, true};
+    const std::vector<Hit> expected{{turn * 512 + stream, word}};
+    CAPTURE(job.streams.seed);
+    for (Backend* const backend : every_target())
+      CHECK((run(*backend, job, {0, 512, 0, 512}).value().hits == expected));
+  }
+}
+
 TEST_CASE("the reference kernel equals the interpreter") {
   CHECK_THAT(test::check_evaluations({every_target()[0]}, 3, 40, {Kernel::reference, true}),
              no_complaint());

@@ -67,4 +67,6 @@ expect exact draw --value 'z > 1'
 expect gpu draw --value z
 expect exact tally --n 1000 --key '(int)z'
 expect gpu tally --n 1000 --key '(int)z' --value z
+expect gpu tally --n 1000 --where 'u < 0.5f' --key 0 --value 'logf(u)'
+expect gpu find --n 1000 --limit 1 --where 'u < 0.5f' --value 'logf(u)'
 expect gpu integrate 'sinf(x) > 2' --from 0 --to 1 --n 10

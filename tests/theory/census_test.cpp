@@ -119,6 +119,7 @@ TEST_CASE("a periodic predicate is counted from one period") {
                                      {"w % 7 == 3", 613'566'757},
                                      {"w % 7 == 4", 613'566'756},
                                      {"w % 6 == 1 && (w & 1) == 0", 0},
+                                     {"((int)(w << 24) >> 8 & 1 << 30) != 0", u64{1} << 31},
                                      {"w % 2 == (w & 1)", u64{1} << 32}}) {
     const Outcomes outcomes = outcomes_for({.where = where}, generator_of<Philox>);
     CHECK(take_census(outcomes, partition(outcomes), 4, cpu.trial).words == words);
