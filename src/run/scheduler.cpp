@@ -32,7 +32,8 @@ void adjust_budget(WorkerSlot& slot, const TileHints& hints, double cost, double
   slot.pace = seconds / cost;
   // A tile far below the budget says little about the pace, unless even it took too long.
   if (seconds < hints.seconds && cost < slot.budget / 2) return;
-  slot.budget = std::min(cost * hints.seconds / seconds, fastest_growth * slot.budget);
+  slot.budget =
+      std::min(cost * hints.seconds / seconds, fastest_growth * std::max(slot.budget, cost));
 }
 
 // The shared state of one call of Scheduler::run.
