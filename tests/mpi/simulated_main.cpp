@@ -1,5 +1,5 @@
 // rngcount-mpi with simulated GPUs, which sleep through their tiles and find nothing. It measures
-// what a job of many ranks costs rank 0: see docs/performance.md. --jobs is the GPUs of each rank.
+// what a job of many ranks costs rank 0: see docs/scaling.md. --jobs is the GPUs of each rank.
 #include <fmt/format.h>
 
 #include <ctime>
