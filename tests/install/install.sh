@@ -9,12 +9,16 @@ trap 'rm -rf "$prefix"' EXIT
 "$1" --install "$2" --prefix "$prefix" --component fmt >/dev/null
 cd "$prefix"
 
-# Every library is the C or C++ runtime's, or lies in the prefix. Conda has iconv apart from libc.
-if ldd bin/rngcount | grep '=>' | grep -vF "=> $(pwd -P)/" |
-  grep -Ev '^\s*(/|lib(c|m|dl|rt|pthread|iconv|stdc\+\+|gcc_s|[a-z]*san)\.so)'; then
-  echo "FAILED: the installed program needs these libraries of the system"
-  exit 1
-fi
+# Every library is the C or C++ runtime's, or has a copy where the program looks. Conda has iconv
+# apart from libc, and its compilers put their own folder first, so ldd would show that one.
+dynamic=$(readelf -d bin/rngcount)
+runtime='^(ld-|lib(c|m|dl|rt|pthread|iconv|stdc\+\+|gcc_s|[a-z]*san)\.so)'
+while read -r library; do
+  if [[ ! -f libexec/rngcount/$library || $dynamic != *"ORIGIN/../libexec/rngcount"* ]]; then
+    echo "FAILED: the installed program needs the system's $library"
+    exit 1
+  fi
+done < <(sed -n 's/.*(NEEDED).*\[\(.*\)\]/\1/p' <<<"$dynamic" | grep -Ev "$runtime")
 
 bin/rngcount --n 1e9 --expect 33
 bin/rngcount --n 1e7 --seed 3 --expect 1666039 \
