@@ -25,6 +25,8 @@ std::string source_of(const Job& job) {
 #define RNGCOUNT_DEFINES_WALK
 #include "cpu/walk_call.hpp"
 namespace rngcount {{
+// A walk is not linked with host_math.cpp, and this is the one function of it that PTX has.
+double ops::rsqrt(double x) {{ return 1 / __builtin_sqrt(x); }}
 {}extern "C" void entry(cpu::WalkCall& call) {{ cpu::walk<Code, {}, {}, {}>(call); }}
 }}
 )",

@@ -40,6 +40,18 @@ void name_files(ptx::Module& module, const std::string& wrapper) {
   }
 }
 
+// "::noise::weights", without the namespaces that the source does not name.
+std::string name_in_source(const std::string& symbol) {
+  std::string name;
+  std::istringstream parts(ptx::demangled(symbol));
+  for (std::string part; std::getline(parts, part, ':');) {
+    const auto begins = [&](std::string_view start) { return part.starts_with(start); };
+    if (!part.empty() && std::ranges::none_of(names("(", "_INTERNAL_", "_GLOBAL__N"), begins))
+      name += fmt::format("::{}", part);
+  }
+  return name;
+}
+
 }  // namespace
 
 FrontEnd::FrontEnd(Options options, std::vector<Question> questions, Needs needs)
@@ -63,6 +75,44 @@ FrontEnd::FrontEnd(Options options, std::vector<Question> questions, Needs needs
   } while (forget_unread_names(messages));
   if (!counted_) refuse(messages);
   if (!open_ && needs_.bounds && allows_fusing(arguments_)) refuse(open_messages);
+  read_declarations();
+}
+
+// PTX keeps an array as bytes, so nvcc is asked for the type of each that a table may fill.
+void FrontEnd::read_declarations() {
+  std::vector<std::string> filled;
+  std::string probes;
+  for (const auto& global : counted_->module.globals) {
+    // Nothing outside a function can name its static variables.
+    if (global.first.find("_ZZ") != global.first.npos ||
+        std::ranges::none_of(questions_[0].source.tables,
+                             [&](const auto& table) { return ptx::fills(*table, global.second); }))
+      continue;
+    filled.push_back(name_in_source(global.first));
+    probes += fmt::format(
+        "__device__ unsigned rngcount_declaration_{} = "
+        "rngcount_marks::declaration<decltype(({}))>;\n",
+        filled.size(), filled.back());
+  }
+  if (filled.empty()) return;
+  std::vector<std::string> arguments = arguments_;
+  arguments.emplace_back("-ptx");
+  Compilation made =
+      run_nvcc(kernel_file("library/curand_marks.cuh", options_, {}) + probes, arguments);
+  if (!made.output) refuse(made.messages);
+  const ptx::Module module = ptx::read_module(std::move(*made.output), "nvcc's PTX");
+  for (std::size_t k = 0; const std::string& name : filled) {
+    const std::vector<ptx::Operand> values =
+        ptx::initial_values(module.globals.at(fmt::format("rngcount_declaration_{}", ++k)));
+    const u32 bits = values.empty() ? 0 : low_half(values[0].number);
+    declarations_[name] = {static_cast<ptx::Declaration::Kind>(bits & 255), bits >> 8 & 255,
+                           bits >> 16 != 0};
+  }
+}
+
+ptx::Declaration FrontEnd::declaration_of(const std::string& symbol) const {
+  const auto found = declarations_.find(name_in_source(symbol));
+  return found != declarations_.end() ? found->second : ptx::Declaration{};
 }
 
 std::optional<FrontEnd::Kernels> FrontEnd::compile(bool is_open, bool hides_constants,
@@ -149,11 +199,13 @@ ptx::Routine FrontEnd::routine_of(const Kernels& kernels, std::size_t k, bool is
       fusing, {}, question.source.tables, question.grid.blocks, question.grid.threads};
   for (const auto& parameter : parameters_of(question, texts_[k], kernels.hides_constants))
     bindings.parameters.push_back(parameter.second);
+  for (const auto& global : kernels.module.globals)
+    bindings.declarations[global.first] = declaration_of(global.first);
   const auto kernel =
       kernels.module.functions.find(fmt::format("rngcount_question_{}", kernels.numbers[k]));
   if (kernel == kernels.module.functions.end())
     throw UsageError("nvcc made no kernel of the question; check its brackets, and --nvcc-flags");
-  ptx::Routine routine = ptx::translate(kernels.module, kernel->second, bindings);
+  ptx::Routine routine = ptx::translate_shallowly(kernels.module, kernel->second, bindings);
   // nvcc drops what it cannot reach, which is in order only after a --where that is always false.
   for (const auto& [slot, part] : texts_[k].parts) {
     if (!routine.results.contains(slot)) {
@@ -177,9 +229,11 @@ Walk::Reference FrontEnd::reference_of(std::size_t k, const ptx::Routine& routin
     reference.parameters.push_back(parameter.second.bits);
   for (const auto& table : question.source.tables) {
     reference.tables.push_back(ptx::bytes_of(*table));
-    std::string& symbol = reference.symbols.emplace_back();
-    for (const auto& [name, variable] : counted_->module.globals)
-      symbol = ptx::fills(*table, variable) ? name : symbol;
+    reference.symbols.emplace_back();
+  }
+  for (const auto& [symbol, object] : routine.filled_variables) {
+    reference.tables.push_back(routine.objects[object].bytes);
+    reference.symbols.push_back(symbol);
   }
   reference.grid_blocks = routine.reads_grid ? low_half(question.grid.blocks) : 0;
   return reference;
@@ -257,7 +311,9 @@ Program FrontEnd::program(std::size_t k) const {
     if (!text.names.contains(define.first)) program->unused.push_back(define.first);
   }
   for (const auto& table : question.source.tables) {
-    const auto is_filled = [&](const auto& global) { return ptx::fills(*table, global.second); };
+    const auto is_filled = [&](const auto& global) {
+      return ptx::fills(*table, global.second) && !declaration_of(global.first).is_const;
+    };
     if (!text.names.contains(table->name) &&
         std::ranges::none_of(counted_->module.globals, is_filled))
       program->unused.push_back(table->name);

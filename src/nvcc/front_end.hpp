@@ -3,7 +3,7 @@
 
 #include "nvcc/programs.hpp"
 #include "nvcc/wrapper.hpp"
-#include "ptx/module.hpp"
+#include "ptx/tables.hpp"
 
 namespace rngcount::nvcc {
 
@@ -31,6 +31,8 @@ class FrontEnd {
 
   std::optional<Kernels> compile(bool is_open, bool hides_constants, std::string& messages) const;
   bool forget_unread_names(const std::string& messages);
+  void read_declarations();
+  ptx::Declaration declaration_of(const std::string& symbol) const;
   [[noreturn]] void refuse(const std::string& messages);
   ptx::Routine routine_of(const Kernels& kernels, std::size_t k, bool is_open) const;
   Walk::Reference reference_of(std::size_t k, const ptx::Routine& routine) const;
@@ -42,6 +44,7 @@ class FrontEnd {
   std::vector<CppText> texts_;
   std::vector<std::string> arguments_;
   std::optional<Kernels> counted_, open_;
+  std::map<std::string, ptx::Declaration> declarations_;  // by the name in the source
 };
 
 }  // namespace rngcount::nvcc

@@ -10,32 +10,7 @@ namespace {
 constexpr std::size_t most_statements = 200'000;
 constexpr u64 largest_global = u64{1} << 28;
 
-// "weights", for `_ZN5noise7weightsE`.
-std::string own_name(std::string_view symbol) {
-  const std::string full = demangled(symbol);
-  return full.substr(full.rfind(':') + 1);
-}
-
 }  // namespace
-
-std::string bytes_of(const Table& table) {
-  const std::size_t size = table.type == Type::boolean ? 1 : size_of(table.type);
-  std::string bytes(table.entries.size() * size, '\0');
-  for (std::size_t k = 0; k < table.entries.size(); ++k)
-    std::memcpy(&bytes[k * size], &table.entries[k], size);
-  return bytes;
-}
-
-bool fills(const Table& table, const Variable& variable) {
-  return own_name(variable.name) == table.name;
-}
-
-void refuse_table_type(std::string_view place, std::string_view variable, Type type) {
-  throw UsageError(
-      "{0}: {1} does not hold the type of its table, which is {2}; name its own type, as in "
-      "--table {1}:TYPE=FILE",
-      place, variable, name(type));
-}
 
 Builder::Builder(const Module& its_module, const Bindings& its_bindings)
     : module(its_module), bindings(its_bindings) {
@@ -107,29 +82,36 @@ u64 Builder::new_object(Object object) {
 
 u64 Builder::address_of(const Variable& global, const std::string& place) {
   if (const auto known = globals_.find(global.name); known != globals_.end()) return known->second;
-  const std::string name = own_name(global.name);
+  const std::string name = own_name(global);
   for (std::size_t k = 0; k < tables.size(); ++k) {
     if (!fills(*bindings.tables[k], global)) continue;
-    const Object& table = routine.objects[object_at(tables[k])];
-    const Type type = bindings.tables[k]->type;
-    if (table.element_size > global.alignment) refuse_table_type(place, name, type);
-    if (table.bytes.size() > global.size) {
-      throw UsageError(
-          "{}: {} has {} bytes and its --table has {}; give the table that variable's type and "
-          "size",
-          place, name, grouped(global.size), grouped(table.bytes.size()));
+    const Table& table = *bindings.tables[k];
+    for (const auto& known : routine.filled_variables) {
+      if (!fills(table, module.globals.at(known.first))) continue;
+      throw UsageError("{}: --table {} could fill either {} or {}; rename one of them", place, name,
+                       demangled(known.first), demangled(global.name));
     }
-    filled[low_half(object_at(tables[k]))] = type;
-    return tables[k];
+    const auto found = bindings.declarations.find(global.name);
+    const Declaration declared =
+        found != bindings.declarations.end() ? found->second : Declaration{};
+    std::string bytes = bytes_in(global, declared, table, place);
+    const u64 size = bytes.size() / table.entries.size();
+    const bool is_narrowed = size != routine.objects[object_at(tables[k])].element_size;
+    const u64 address = is_narrowed ? new_object({name, std::move(bytes), false, size}) : tables[k];
+    filled[low_half(object_at(address))] = table.type;
+    routine.filled_variables[global.name] = low_half(object_at(address));
+    return globals_[global.name] = address;
   }
   const std::vector<Operand> values = initial_values(global);
   const u64 size = std::max<u64>(global.type.width / 8, 1);
-  const u64 bytes = values.empty() ? 0 : std::max(global.size, size * values.size());
+  // No host fills a variable that the compiler has made, so that holds zeros.
+  const bool is_unset = values.empty() && global.name.find('$') == global.name.npos;
+  const u64 bytes = is_unset ? 0 : std::max(global.size, size * values.size());
   if (bytes > largest_global)
     throw UsageError("{}: {} is larger than 256 MiB; give it as a --table", place, name);
   const auto object = static_cast<u32>(routine.objects.size());
   const u64 address = globals_[global.name] = new_object({name, std::string(bytes, '\0')});
-  if (values.empty()) unset.push_back(object);
+  if (is_unset) unset.push_back(object);
   for (std::size_t k = 0; k < values.size(); ++k) {
     u64 bits = values[k].number;
     if (values[k].kind == Operand::Kind::real && size == 4)

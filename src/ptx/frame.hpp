@@ -51,10 +51,6 @@ class Builder {
   std::size_t statements_ = 0;
 };
 
-// PTX keeps an array as bytes, so only its alignment and its loads show that a table does not suit
-// it.
-[[noreturn]] void refuse_table_type(std::string_view place, std::string_view variable, Type type);
-
 // An object's addresses are so far from those of the others that no 32-bit index reaches them.
 constexpr int object_bits = 44;
 constexpr u64 address_of(u32 object) { return (2 * u64{object} + 3) << (object_bits - 1); }

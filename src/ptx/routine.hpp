@@ -68,7 +68,8 @@ struct Routine {
   std::vector<Object> objects;
   std::vector<Walk::FaultKind> faults;
   std::map<Slot, Type> results;  // the types of `where`, `key` and `value`, where it gives them
-  bool reads_grid = false;       // it reads threadIdx or its kin
+  std::map<std::string, u32> filled_variables;  // the object of each that a table fills, by symbol
+  bool reads_grid = false;                      // it reads threadIdx or its kin
 
   u32 add_fault(std::string what, bool has_index = false);
 

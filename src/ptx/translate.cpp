@@ -8,11 +8,11 @@
 namespace rngcount::ptx {
 namespace {
 
-constexpr int deepest_recursion = 64, deepest_call = 256;
+constexpr int deepest_call = 256;
 
 // How deep a function is inlined into itself. One that calls itself in several places multiplies
 // at each level, and so gets fewer.
-int recursion_limit(const Function& function) {
+int recursion_limit(const Function& function, int deepest_recursion) {
   constexpr i64 most_copies = 256;
   const auto places = std::ranges::count_if(function.body, [&](const Instruction& each) {
     return each.opcode() == "call" &&
@@ -141,8 +141,10 @@ class Inliner {
     int depth = 0, recursion = 0;
     for (const Frame* frame = &at_; frame != nullptr; frame = frame->caller, ++depth)
       recursion += &frame->function == &callee ? 1 : 0;
-    if (depth == deepest_call || (recursion != 0 && recursion == recursion_limit(callee))) {
-      return fail(fmt::format("nests calls more than {} deep; write the recursion as a loop",
+    if (depth == deepest_call ||
+        (recursion != 0 &&
+         recursion == recursion_limit(callee, builder_.bindings.deepest_recursion))) {
+      return fail(fmt::format("{} {} deep; write the recursion as a loop", nests_too_deep,
                               depth == deepest_call ? depth : recursion));
     }
 

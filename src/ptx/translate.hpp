@@ -3,6 +3,7 @@
 
 #include "ptx/module.hpp"
 #include "ptx/routine.hpp"
+#include "ptx/tables.hpp"
 
 namespace rngcount::ptx {
 
@@ -23,17 +24,20 @@ struct Bindings {
   std::vector<Value> parameters;
   std::vector<std::shared_ptr<const Table>> tables;
   u64 blocks = 1, threads = 1;
+  std::map<std::string, Declaration> declarations;  // of the variables that tables fill, by symbol
+  int deepest_recursion = 64;
 };
+
+// The words of the fault that stands in the place of a call that is not inlined.
+constexpr std::string_view nests_too_deep = "nests calls more than";
 
 // Inlines every call. It throws a UsageError, with the source line, for what one thread cannot
 // model. The first objects are the function's results and parameters, in that order; the object of
 // a kernel's parameter is what that points to. The tables follow them.
 Routine translate(const Module& module, const Function& function, const Bindings& bindings);
 
-// A table's entries as they lie in a device array.
-std::string bytes_of(const Table& table);
-
-// Whether a variable of a module has the table's name, so that the table gives its values.
-bool fills(const Table& table, const Variable& variable);
+// The same, but it inlines only a few levels of recursion if no sample can go deeper.
+Routine translate_shallowly(const Module& module, const Function& function,
+                            const Bindings& bindings);
 
 }  // namespace rngcount::ptx

@@ -106,6 +106,37 @@ TEST_CASE("code that calls the math library is close to a host's", "[corpus]") {
        1e-12});
 }
 
+TEST_CASE("a walk may take a double's rsqrt", "[corpus]") {
+  if (!has_nvcc()) return;
+  const std::string line = "draw --n 50 --value 'rsqrt(d)' --backend cpu" + nvcc_flags();
+  const Outcome walked = run(line + "-q --kernel reference");
+  CHECK(walked.status == 0);
+  CHECK(walked.out == run(line + "-q").out);
+}
+
+// Inlined 64 deep, this one would pass the limit on instructions.
+TEST_CASE("a recursion that ends soon is not inlined further", "[corpus]") {
+  if (!has_nvcc()) return;
+  const Scratch scratch;
+  const std::string header = scratch.write("shape.cuh", R"(
+__device__ __noinline__ float raised(float shape) {
+  if (shape < 1) return 2 * raised(shape + 1) - shape;
+#pragma unroll
+  for (int k = 0; k < 1200; ++k) shape = fminf(3 * shape, 5) + 1;
+  return shape;
+})");
+  CHECK(run("count -q --n 9 --where 'raised(u / 2) > 11' --include " + header + nvcc_flags()).out ==
+        "9\n");
+}
+
+TEST_CASE("a debug build gives the same values", "[corpus]") {
+  if (!has_nvcc()) return;
+  const std::string line = "draw -q --n 9 --value 'float a[4] = {u, 1, 2, 3}; a[w & 3]'";
+  const Outcome debug = run(line + nvcc_flags("-G"));
+  CHECK(debug.status == 0);
+  CHECK(debug.out == run(line + nvcc_flags()).out);
+}
+
 TEST_CASE("fast math is close to a host's", "[corpus]") {
   if (!has_nvcc()) return;
   check_against_host(

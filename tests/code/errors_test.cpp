@@ -90,23 +90,6 @@ TEST_CASE("what one thread cannot model is refused by name and line", "[errors]"
     CHECK_THAT(refusal(asking(call + " > 0.5f")), mentions(name) && mentions(place_of(name) + ":"));
 }
 
-TEST_CASE("a table of another type than the variable that it fills is refused", "[errors]") {
-  if (!has_nvcc()) return;
-  const Scratch scratch;
-  const std::string header = scratch.write("tables.cuh", R"(
-__constant__ int steps[8];
-__constant__ float4 corners[2];
-__device__ bool is_first(int k) { return steps[k] == 1; }
-__device__ bool is_low(int k) { return corners[k].x < 2; })");
-  const auto ask = [&](std::string_view function, std::string_view table) {
-    return fmt::format("exact -q --where '{}(w & 1)' --include {} --table {}={}", function, header,
-                       table, scratch.write("table.txt", "1\n2\n3\n4\n"));
-  };
-  CHECK_THAT(refusal(ask("is_first", "steps")), mentions("--table steps:TYPE=FILE"));
-  CHECK_THAT(refusal(ask("is_low", "corners")), mentions("--table corners:TYPE=FILE"));
-  CHECK(run(ask("is_first", "steps:int")).out == "2147483648\n");
-}
-
 TEST_CASE("exact proves nothing of code from the default grid", "[errors]") {
   if (!has_nvcc()) return;
   for (const std::string where : {"threadIdx.x >= 64", "blockDim.x == 256"})
