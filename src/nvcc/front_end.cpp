@@ -21,6 +21,12 @@ constexpr std::size_t most_quick_nodes = 2500;
 
 namespace fs = std::filesystem;
 
+// Thrust's headers lie some folders below cuda_runtime.h.
+bool is_in_toolkit(const fs::path& file) {
+  return file.has_relative_path() &&
+         (fs::exists(file.parent_path() / "cuda_runtime.h") || is_in_toolkit(file.parent_path()));
+}
+
 // Files are named from the working folder, as the user named them. The toolkit's and the system's
 // are put in angle brackets.
 void name_files(ptx::Module& module, const std::string& wrapper) {
@@ -29,8 +35,7 @@ void name_files(ptx::Module& module, const std::string& wrapper) {
     const fs::path path = fs::path(file).lexically_normal();
     const bool is_system = number == 0 || file == wrapper || file.starts_with("/usr/include/") ||
                            file.find("-linux/include/") != file.npos ||
-                           file.find("/include/c++/") != file.npos ||
-                           fs::exists(path.parent_path() / "cuda_runtime.h");
+                           file.find("/include/c++/") != file.npos || is_in_toolkit(path);
     const bool is_ours =
         path.filename().string().starts_with("the ") && path.filename() != "the integrand";
     file = is_system || is_ours ? fmt::format("<{}>", path.filename().string())

@@ -90,6 +90,16 @@ TEST_CASE("what one thread cannot model is refused by name and line", "[errors]"
     CHECK_THAT(refusal(asking(call + " > 0.5f")), mentions(name) && mentions(place_of(name) + ":"));
 }
 
+TEST_CASE("a refusal inside a header of the toolkit names the line that called it", "[errors]") {
+  if (!has_nvcc()) return;
+  const Scratch scratch;
+  const std::string header = scratch.write("add.cuh", R"(#include <cuda/atomic>
+__device__ int total = 1;
+__device__ int added() { return cuda::atomic_ref<int>(total).fetch_add(1); })");
+  CHECK_THAT(refusal("count --where 'added() > w' --include " + header + nvcc_flags()),
+             mentions("add.cuh:3:"));
+}
+
 TEST_CASE("exact proves nothing of code from the default grid", "[errors]") {
   if (!has_nvcc()) return;
   for (const std::string where : {"threadIdx.x >= 64", "blockDim.x == 256"})

@@ -36,7 +36,7 @@ TEST_CASE("a table that does not suit the variable of its name is refused", "[ta
       {"pairs:float", "::pairs[i & 1].y == 2", "--table pairs:int=FILE"},
       {"spans:int", "::spans[i & 1].high < 3", "--table spans:TYPE=FILE"},
       {"slopes:int", "::slopes[i] == 1", "holds -128 to 127, and its --table has 200"},
-      {"fixed:float", "::fixed[i] == ::fixed[0]", "fixed is const"},
+      {"fixed:float", "::fixed[i] * u > 3", "fixed is const"},
       {"somewhere:float", "::somewhere[i] == 1", "somewhere is a pointer"},
       {"twin:float", "a::twin[i] == b::twin[i]", "could fill either"}};
   for (const auto& [table, where, message] : cases) {
