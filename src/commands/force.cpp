@@ -2,6 +2,7 @@
 
 #include "commands/commands.hpp"
 #include "commands/output.hpp"
+#include "graph/bounds.hpp"
 #include "library/lower.hpp"
 #include "rng/inverse.hpp"
 
@@ -20,6 +21,22 @@ std::string line_for(const Sampling& sampling, const Program& program, u64 eleme
   if (!library.uses_curand)
     start.offset += place.turn * StepPlan(program, sampling.generator).words;
   return library.resume(sampling, start);
+}
+
+// Whether --init starts this thread at one place, whatever the seed.
+bool ignores_seed(const Sampling& sampling, u64 thread) {
+  if (!sampling.init) return false;
+  const InitFormula& init = sampling.init->compiled->formula;
+  Graph graph;
+  const auto with_thread = [&](const Node& leaf) -> std::optional<NodeId> {
+    if (leaf.op != Op::thread) return std::nullopt;
+    return graph.constant(static_cast<i64>(thread));
+  };
+  return std::ranges::all_of(graph.import(init.graph, init.arguments, with_thread),
+                             [&](NodeId argument) {
+                               const auto [least, greatest] = integer_bounds(graph, argument);
+                               return least.bits == greatest.bits;
+                             });
 }
 
 std::string sample_name(u64 element) {
@@ -168,8 +185,16 @@ Exit force(Session& session) {
   // a short search, that is all the seeds that it is at all likely to need.
   const double likely = analysis.theory.chance() ? 32 / analysis.theory.chance()->p : HUGE_VAL;
   const bool is_short = likely < 0x1p60 && run.rough_seconds(likely) < longest_search_seconds;
-  search_to(std::min(search.seeds, is_short ? static_cast<u64>(likely) : seeds_before_proof));
+  const bool has_one_start = ignores_seed(from, place.stream);
+  const u64 first_seeds = is_short ? static_cast<u64>(likely) : seeds_before_proof;
+  search_to(has_one_start ? 1 : std::min(search.seeds, first_seeds));
   const std::string question = question_text(*spec.where, spec);
+  if (!found && has_one_start && !interrupted()) {
+    return say_no(writer, fmt::format("no seed makes {} hold for {}: --init starts its thread, {}, "
+                                      "at the same place under every seed; put `seed` in --init, "
+                                      "or choose another --element",
+                                      question, sample_name(element), place.stream));
+  }
   if (!found) {
     engine::complete(session, entry, analysis, *entry.plan.side, {});
     const u64 effort = request.effort.value_or(theory::default_effort / 20);

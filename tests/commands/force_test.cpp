@@ -29,6 +29,19 @@ TEST_CASE("force finds the smallest seed whose first sample hits") {
   CHECK(run("--n 1 --seed " + words_of(run("force" + host).out).at(0) + host).out == "1\n");
 }
 
+TEST_CASE("force searches no seeds for a thread whose --init ignores them") {
+  for (const char* init : {"1234, t, 0", "seed * t, 3, 1", "seed * blockIdx.x, threadIdx.x, 0"}) {
+    CAPTURE(init);
+    const std::string line = fmt::format("force -q --seed 5 --init '{}' --where ", init);
+    const Outcome miss = run(line + "'u < 1e-3f'");
+    CHECK(miss.status == 1);
+    CHECK_THAT(miss.err, mentions("the same place under every seed"));
+    CHECK(run(line + "'u >= 1e-3f'").out == "5\n");
+  }
+  CHECK(run("force -q --init 'seed * t, 3, 1' --element 1 --where 'u < 1e-3f'").out ==
+        run("force -q --subsequence 3 --offset 1 --where 'u < 1e-3f'").out);
+}
+
 TEST_CASE("force --element finds the first seed of a sweep that has a hit there") {
   const std::string cases[] = {
       "--gen xorwow --grid 3x5 --offset 2 --subsequence 9 --where 'u < 0.02f'",
