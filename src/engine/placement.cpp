@@ -53,13 +53,23 @@ CaseRunner runner_on(Machine& machine, Side side, Provenance& spent) {
   };
 }
 
+// A GPU's reference kernel is cuRAND's own code, so it makes no other generator's words.
+bool has_gpu_reference(const Sampling& sampling) {
+  return traits_of(sampling.word_source()).curand_state != nullptr;
+}
+
 }  // namespace
 
 Side place(Session& session, Entry& row, const Demand& demand,
            const std::function<void()>& meanwhile) {
   if (row.plan.side) return *row.plan.side;
   Machine& machine = session.machine;
-  const auto [side, reason] = machine.choose(row.plan.backend, demand, meanwhile);
+  const bool needs_cpu = demand.kernel == Kernel::reference &&
+                         !has_gpu_reference(row.spec.sampling) &&
+                         machine.may_spare_gpu(row.plan.backend, Kernel::fast);
+  const auto [side, reason] =
+      needs_cpu ? Placement{Side::cpu, "only a CPU has a reference kernel for this layout"}
+                : machine.choose(row.plan.backend, demand, meanwhile);
   const std::string math = math_name(side, demand.math);
   if (row.done != 0 && row.ran.math != math) {
     throw UsageError(

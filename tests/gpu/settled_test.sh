@@ -70,3 +70,18 @@ expect gpu tally --n 1000 --key '(int)z' --value z
 expect gpu tally --n 1000 --where 'u < 0.5f' --key 0 --value 'logf(u)'
 expect gpu find --n 1000 --limit 1 --where 'u < 0.5f' --value 'logf(u)'
 expect gpu integrate 'sinf(x) > 2' --from 0 --to 1 --n 10
+
+# A GPU has no reference kernel for these, so a sound one is passed over unless it is asked for.
+export MOCK_FIRST_GPU=0
+for layout in triton jax jax-legacy numba; do
+  for command in count find draw 'tally --value u' force; do
+    read -ra words <<<"$command --layout $layout --n 100 --kernel reference"
+    case $command in find | force) words+=(--where 'u < 0.05f') ;; esac
+    got=$("$program" "${words[@]}" -q)
+    [ "$got" = "$("$program" "${words[@]}" -q --backend cpu)" ]
+  done
+  for gpu in --backend=gpu --device=0; do
+    { "$program" --layout "$layout" --kernel reference --n 100 "$gpu" 2>&1 || true; } |
+      grep -q 'use --backend cpu'
+  done
+done
