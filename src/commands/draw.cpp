@@ -34,13 +34,17 @@ void scatter(const Lattice& lattice, const Tile& tile, const std::byte* values, 
   }
 }
 
+// Under --init a stream may start anywhere, so it is given more words than anyone can read.
+constexpr u64 words_under_init = u64{1} << 50;
+
 // Without --n, raw output goes on for as long as the streams do.
 Sampling endless(Sampling sampling, const Program& program) {
   using Wide = unsigned __int128;
   const StepPlan step(program, sampling.generator);
   const bool counts_samples = library_of(sampling.layout).offset_counts_samples;
   const u64 start = counts_samples ? sampling.offset : sampling.streams().offset;
-  const Wide steps = (Wide{~start} + 1) / std::max(step.words, 1U);
+  const Wide words = sampling.init ? Wide{words_under_init} : Wide{~start} + 1;
+  const Wide steps = words / std::max(step.words, 1U);
   const u64 streams = counts_samples ? 1 : sampling.grid.size();
   sampling.n = static_cast<u64>(std::min<Wide>(steps * step.turns * streams, max_samples));
   return sampling;
@@ -58,6 +62,12 @@ Exit draw(Session& session) {
   Program program = *entry.plan.program;
   const bool unending = raw && request.sizes.empty();
   const Sampling sampling = unending ? endless(entry.spec.sampling, program) : entry.spec.sampling;
+  if (unending) {
+    // The sweep checked the starts of no thread, since it knew of no sample.
+    session.inits.shared_draws(sampling, program);
+    const std::optional<u64> seed = sampling.degenerate_seed();
+    if (seed && !entry.spec.sampling.degenerate_seed()) warn(degeneracy_of(*seed));
+  }
   // A draw is never NaN, so its bits need no care.
   const bool is_draw = program.graph[*program.value].op == Op::draw;
   const Outputs outputs{.stored =

@@ -158,6 +158,8 @@ TEST_CASE("a bad --init is refused with its remedy") {
       {"--init 'seed, 9 / (t - 5), 0'", "thread 5"},
       {"--init 'seed, t, -1'", "2^64"},
       {"--init 'seed, t << 50, 0' --gen mrg32k3a", "2^51"},
+      {"draw --format raw --init 'seed, t, -1'", "2^64"},
+      {"draw --format raw --init 'seed, t << 50, 0' --gen mrg32k3a", "2^51"},
       {"--init 'seed, t, 0' --offset 1", "--offset"},
       {"--init 'seed, t, 0' --layout seed-plus-id", "drop one"},
       {"--init 'seed, t, 0' --grid 4194304x1024 --n 1e10", "2^31"},

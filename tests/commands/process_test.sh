@@ -26,6 +26,10 @@ for line in 'draw --format raw' 'draw --n 1e18' 'find --where true --limit all -
   check "message of '$line' into a pipe that closes" "$(cat "$errors")" ''
 done
 
+"$rngcount" draw --format raw --gen mrg32k3a --layout seed-plus-id --seed 0xAAAAAAAA55555554 \
+  2>"$errors" | head -c 4 >/dev/null
+check 'a degenerate seed in endless output' "$(grep -c degenerate "$errors")" 1
+
 # Sanitizers bring their own memory.
 if [[ ${2:-} != sanitized ]]; then
   # No thread's stack fits.
