@@ -85,10 +85,22 @@ class Commands(Case):
         found = {(row["where"][6], row["seed"], row["count"]) for row in rows}
         counts = (("+", 7), ("+", 8), ("*", 10), ("*", 15))
         self.assertEqual(found, {(sign, seed, n) for sign, n in counts for seed in "01"})
+        self.assertEqual([row["n"] for row in rngcount.count(n=[100, 200])], [100, 200])
         self.assertEqual(
             rngcount.draw("w", layout="jax", jax_key=(1, 2), fields=["value"], no_fmad=False),
             rngcount.draw("w", layout="jax", seed=2**32 + 2, fields="value", no_fmad=True),
         )
+
+    def test_a_long_range(self):
+        seeds = range(2**63, 2**63 + 20_000, 3)  # too long for one argument as a list
+        rows = rngcount.count(n=0, seed=seeds, fields="seed", jobs=1)
+        self.assertEqual([int(row["seed"]) for row in rows], list(seeds))
+        rows = rngcount.count("i < A", n=0, define={"A": range(-9, 1000)}, fields="A", jobs=1)
+        self.assertEqual([row["A"] for row in rows], list(range(-9, 1000)))
+
+    def test_a_large_float_keeps_its_value(self):
+        rows = rngcount.count(n=1, seed=[2.0**63, 1e19])
+        self.assertEqual([int(row["seed"]) for row in rows], [2**63, 10**19])
 
     @unittest.skipUnless(importlib.util.find_spec("jax"), "it needs JAX")
     def test_a_jax_key(self):

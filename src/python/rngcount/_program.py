@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,11 @@ from rngcount._results import Error, Rows
 from rngcount._triton import ptx_of
 
 # These are given once for each item of a list. The others take items with commas between them.
-REPEATED = {"where", "name", "include", "I", "ptx"}
+# For `n`, "100,200" could be one number.
+REPEATED = {"where", "name", "include", "I", "ptx", "n"}
+
+# A longer range is passed as a range, since the system limits the length of an argument.
+MOST_LISTED = 1000
 
 
 def program() -> str:
@@ -29,13 +33,21 @@ def text_of(value: object) -> str:
     return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
 
 
-def items_of(value: Any) -> list[str]:
+def exact_text_of(value: object) -> str:
+    """The program reads whole numbers exactly, and `str(2.0**63)` is not 2^63."""
+    is_long = isinstance(value, float) and 2**53 < value < 2**64
+    return f"{value:.0f}" if is_long else text_of(value)
+
+
+def items_of(value: Any, spell: Callable[[object], str] = text_of) -> list[str]:
     """An array of NumPy, PyTorch or JAX counts as a list, and so does a Threefry key of JAX."""
+    if isinstance(value, range) and value.step > 0 and value[MOST_LISTED:]:
+        return [f"{value[0]}..{value[-1]}:{value.step}"]
     if str(getattr(value, "dtype", "")) == "key<fry>":
         value = sys.modules["jax"].random.key_data(value)
     value = value.tolist() if hasattr(value, "tolist") else value
     is_list = isinstance(value, Iterable) and not isinstance(value, str)
-    return [text_of(item) for item in value] if is_list else [text_of(value)]
+    return [spell(item) for item in value] if is_list else [spell(value)]
 
 
 def arguments_of(keyword: str, value: object) -> Iterator[str]:
@@ -46,7 +58,7 @@ def arguments_of(keyword: str, value: object) -> Iterator[str]:
     elif isinstance(value, Mapping):
         yield from (f"{option}={name}={','.join(items_of(each))}" for name, each in value.items())
     elif value is not None and value is not False:
-        items = items_of(value)
+        items = items_of(value, exact_text_of)
         if keyword not in REPEATED or not items:
             items = [",".join(items)]
         yield from (f"{option}={item}" for item in items)
