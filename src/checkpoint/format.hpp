@@ -52,7 +52,8 @@ Saved decode_checkpoint(std::string_view bytes);
 void validate(const Saved& saved);
 
 constexpr std::string_view changed_meaning =
-    "its expression had another meaning in the version of rngcount that wrote it";
+    "its expression had another meaning, as when a --name stood for another question, or another "
+    "version of rngcount wrote it";
 constexpr std::string_view changed_code =
     "its compiled code differs, as after a change of a header, a flag, a --param or the compiler";
 

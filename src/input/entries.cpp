@@ -7,6 +7,7 @@
 #include "input/arrays.hpp"
 #include "input/shape.hpp"
 #include "support/ascii.hpp"
+#include "support/text.hpp"
 
 namespace rngcount {
 namespace {
@@ -52,8 +53,8 @@ void add_row(Entries& entries, const CsvRecord& row, const FileShape& shape) {
   }
   if (width > shape.width || (shape.separator == blanks && width < shape.width)) {
     entries.file.refuse(row.line,
-                        "{} cells, where the table has {}; quote a cell that holds the separator",
-                        width, shape.width);
+                        "{}, where the table has {}; quote a cell that holds the separator",
+                        quantity(width, "cell"), shape.width);
   }
   entries.cells.push_back(row.cell(shape.value_column));
   entries.lines.push_back(row.line);

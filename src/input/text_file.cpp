@@ -38,7 +38,9 @@ bool check_text(const TextFile& file) {
     if (length == 0) return false;
     if (is_control(text.substr(i, length))) {
       const auto line = static_cast<u64>(std::ranges::count(text.substr(0, i), '\n')) + 1;
-      if (text[i] == '\0') file.refuse(line, "this is not UTF-8 text; save it as CSV in UTF-8");
+      // A workbook, an archive or UTF-16 has a NUL sooner or later.
+      if (text.find('\0', i) != text.npos)
+        file.refuse(line, "this is not UTF-8 text; save it as CSV in UTF-8");
       file.refuse(line, "the byte 0x{:02x} is a control character; remove it",
                   static_cast<u8>(text[i]));
     }

@@ -225,6 +225,12 @@ TEST_CASE("arrays read as NumPy, torch, Python and C spell them") {
                   {"[]", "empty"}});
 }
 
+TEST_CASE("a binary file is not taken for text with a stray byte") {
+  for (const std::string& bytes : {"PK\3\4\x14\0\0\0"s, "\x1f\x8b\x08\0\0"s})
+    CHECK_THROWS_WITH(read(bytes), mentions("save it as CSV"));
+  CHECK_THROWS_WITH(read("1\n2\x1a"), mentions("line 2: the byte 0x1a"));
+}
+
 TEST_CASE("a .npy file is read in either byte order") {
   check_reading(npy("<f8", "(1,)", "\0\0\0\0\0\0\xe0\x3f"s), {0.5});
   check_reading(npy(">f4", "(1,)", "\x3d\xcc\xcc\xcd"), {0.1F});
