@@ -99,7 +99,8 @@ Term Points::last_raw_of_float(Term bits) const {
   const Term middle = (value.to(Type::f64) + next) * (static_cast<double>(domain_.size()) / 2);
   const Term guess = apply(Op::min, middle.to(Type::u32), domain_.last - 1);
   Term last = guess - 1;
-  for (const Term trial : {guess, guess + 1})
+  const std::array trials{guess, guess + 1};
+  for (const Term trial : trials)
     last = last + (Term{bits.graph, uniform_of(*bits.graph, generator_, trial.id)} <= value);
   return last;
 }
