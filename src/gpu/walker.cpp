@@ -1,8 +1,11 @@
 #include "gpu/walker.hpp"
 
+#include <sstream>
+
 #include "gpu/launches.hpp"
 #include "gpu/program_source.hpp"
 #include "support/stopwatch.hpp"
+#include "support/symbols.hpp"
 #include "toolchain/compilers.hpp"
 
 namespace rngcount::gpu {
@@ -11,6 +14,16 @@ namespace {
 // So that a thread's 32-bit counts, and a block's, cannot wrap.
 constexpr u64 most_turns = u64{1} << 20;
 constexpr u64 most_plain_samples = u64{1} << 23;
+
+// The image's own symbol for a variable of another compilation of the same source.
+std::string symbol_in(const std::string& image, const std::string& symbol) {
+  const std::string wanted = name_in_source(symbol);
+  std::istringstream strings(image);
+  for (std::string each; std::getline(strings, each, '\0');) {
+    if (each.starts_with('_') && name_in_source(each) == wanted) return each;
+  }
+  return symbol;
+}
 
 }  // namespace
 
@@ -44,7 +57,7 @@ void Walker::load_plain_kernel() {
   for (std::size_t k = 0; k < reference.tables.size(); ++k) {
     tables.push_back(constants_.emplace_back().upload<char>(reference.tables[k], context_.stream));
     if (!reference.symbols[k].empty())
-      context_.fill_variable(*image, reference.symbols[k], reference.tables[k]);
+      context_.fill_variable(*image, symbol_in(*image, reference.symbols[k]), reference.tables[k]);
   }
   plain_.tables = const_cast<void* const*>(
       constants_.emplace_back().upload<const void*>(tables, context_.stream));

@@ -11,6 +11,7 @@
 #include "ptx/translate.hpp"
 #include "support/ascii.hpp"
 #include "support/printable.hpp"
+#include "support/symbols.hpp"
 #include "toolchain/compilers.hpp"
 
 namespace rngcount::nvcc {
@@ -43,18 +44,6 @@ void name_files(ptx::Module& module, const std::string& wrapper) {
            : path.string().starts_with(here)            ? path.string().substr(here.size())
                                                         : path.string();
   }
-}
-
-// "::noise::weights", without the namespaces that the source does not name.
-std::string name_in_source(const std::string& symbol) {
-  std::string name;
-  std::istringstream parts(ptx::demangled(symbol));
-  for (std::string part; std::getline(parts, part, ':');) {
-    const auto begins = [&](std::string_view start) { return part.starts_with(start); };
-    if (!part.empty() && std::ranges::none_of(names("(", "_INTERNAL_", "_GLOBAL__N"), begins))
-      name += fmt::format("::{}", part);
-  }
-  return name;
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "ptx/frame.hpp"
 #include "support/error.hpp"
+#include "support/symbols.hpp"
 #include "support/text.hpp"
 
 namespace rngcount::ptx {

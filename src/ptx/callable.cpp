@@ -8,6 +8,7 @@
 #include "ptx/frame.hpp"
 #include "support/ascii.hpp"
 #include "support/printable.hpp"
+#include "support/symbols.hpp"
 
 namespace rngcount::ptx {
 namespace {

@@ -3,8 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <boost/core/demangle.hpp>
-#include <charconv>
 
 namespace rngcount::ptx {
 
@@ -37,20 +35,6 @@ std::vector<ScalarType> Instruction::types() const {
     if (const auto type = scalar_type(word)) all.push_back(*type);
   }
   return all;
-}
-
-std::string demangled(std::string_view name) {
-  // Under -rdc, nvcc puts `__nv_static_N_`, N characters and a `_` before a static name.
-  if (constexpr std::string_view mark = "__nv_static_"; name.starts_with(mark)) {
-    std::size_t length = 0;
-    const auto digits =
-        std::from_chars(name.data() + mark.size(), name.data() + name.size(), length);
-    const auto used = static_cast<std::size_t>(digits.ptr - name.data()) + 2;
-    if (length < name.size() && used + length < name.size()) name.remove_prefix(used + length);
-  }
-  // The demangler would also take a short name such as `f` for a type.
-  return name.starts_with("_Z") ? boost::core::demangle(std::string(name).c_str())
-                                : std::string(name);
 }
 
 }  // namespace rngcount::ptx

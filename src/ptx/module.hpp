@@ -108,7 +108,4 @@ Module read_module(std::string text, std::string file_name);
 // The elements of a variable's initializer: numbers, and the names of other variables.
 std::vector<Operand> initial_values(const Variable& variable);
 
-// A C++ name as its source has it, or else the name as it is.
-std::string demangled(std::string_view name);
-
 }  // namespace rngcount::ptx

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "support/error.hpp"
+#include "support/symbols.hpp"
 #include "support/text.hpp"
 
 namespace rngcount::ptx {

@@ -4,6 +4,7 @@
 #include "ptx/frame.hpp"
 #include "support/ascii.hpp"
 #include "support/printable.hpp"
+#include "support/symbols.hpp"
 
 namespace rngcount::ptx {
 namespace {

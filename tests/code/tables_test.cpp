@@ -58,6 +58,8 @@ TEST_CASE("a table fills a variable of its type or a narrower one, and no functi
     CHECK(count_with("order:int", "noise::order[i / 2][i % 2] == order[i]",
                      "--kernel reference --backend " + backend)
               .out == "4\n");
+    CHECK(count_with("steps:int", "::steps[i] == i + 1", "--kernel reference --backend " + backend)
+              .out == "3\n");
   }
 }
 
