@@ -38,11 +38,18 @@ RNGCOUNT_DEVICE void append(const List<T>& list, const T& item) {
 
 // Runs `work`, and brings the warp's threads together again. An atomic or a call under a
 // branch can leave them apart for good, and then each part takes its own instruction slots.
+//
+// For a mask that is a variable, CUDA 12.0 emits two instructions that wait, and a warp that has
+// threads at both hangs. So before CUDA 13 only a whole warp is brought together.
 template <class Work>
 RNGCOUNT_DEVICE void run_and_rejoin(const Work& work) {
   const u32 threads = __activemask();
   work();
-  __syncwarp(threads);
+  if constexpr (__CUDACC_VER_MAJOR__ >= 13) {
+    __syncwarp(threads);
+  } else if (threads == all_lanes) {
+    __syncwarp();
+  }
 }
 
 // The value of the thread whose lane differs in the bits `by`.

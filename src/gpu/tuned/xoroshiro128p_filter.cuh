@@ -107,9 +107,8 @@ __global__ void __launch_bounds__(128)
 #pragma unroll
     for (u32& plane : first_target.planes) plane = opaque(plane);
   }
-  const u32 steps = lanes.steps(lane);
 #pragma unroll 1
-  for (u32 step = 0; step < steps; step += SlicedXoroshiro::steps) {
+  for (u32 step = 0; step < lanes.segment_steps; step += SlicedXoroshiro::steps) {
 #pragma unroll
     for (u32 k = 0; k < SlicedXoroshiro::steps; ++k) {
       u32 match = streams.matching(first_target);
@@ -118,13 +117,12 @@ __global__ void __launch_bounds__(128)
         const Window other = args.windows[target / 2];
         match |= streams.matching(Target(target % 2 == 0 ? other.last : other.first()));
       }
-      run_and_rejoin([&] {
-        for (; match != 0; match &= match - 1) {
-          const int stream = __ffs(static_cast<int>(match)) - 1;
-          offer(args, {lanes.stream(lane) + stream, lanes.begin(lane) + step + k},
-                streams.word(stream));
-        }
-      });
+      for (; match != 0; match &= match - 1) {
+        const int stream = __ffs(static_cast<int>(match)) - 1;
+        offer(args, {lanes.stream(lane) + stream, lanes.begin(lane) + step + k},
+              streams.word(stream));
+      }
+      __syncwarp();
       streams.advance();
     }
   }
