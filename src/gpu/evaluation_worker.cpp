@@ -195,6 +195,8 @@ class EvaluationWorker final : public Worker {
       const Stopwatch clock;
       context_.launch(function_, blocks, args);
       if (!long_tile) return;
+      if (lanes.tile.turn_end == tile.turn_end && lanes.tile.size() > 1024 * args.groups.slots)
+        groups_->prepare_to_read(args.groups);
       check(cudaStreamSynchronize(context_.stream), "running a kernel");
       // The launches of a long tile grow while they are quick, from the next one on.
       if (clock.seconds() < 0.02 && lanes.tile.size() > shape_.most_places / 2)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace rngcount::gpu {
 
@@ -14,6 +15,14 @@ GroupTable GroupMemory::empty_table(const Tile& tile, u64* used) {
           direct ? nullptr : used,
           0x1.8p52 * unit_,
           0x1p40 * unit_};
+}
+
+void GroupMemory::prepare_to_read(const GroupTable& table) {
+  constexpr u64 most_slots = u64{1} << 20;  // since few of them may be in use
+  if (table.used != nullptr || table.slots > most_slots) return;
+  reserve_in_large_pages(room_, table.slots);
+  room_.resize(table.slots);
+  room_.clear();
 }
 
 std::optional<std::vector<Group>> GroupMemory::read(const GroupTable& table, u64 used) {
@@ -29,7 +38,7 @@ std::optional<std::vector<Group>> GroupMemory::read(const GroupTable& table, u64
   const GroupTable copy{cells.data(), table.slots, table.first_key, nullptr, 0, 0};
   const auto real = [](u64 bits) { return std::bit_cast<double>(bits); };
 
-  std::vector<Group> groups;
+  std::vector<Group> groups = std::exchange(room_, {});
   double largest = 0;
   reserve_in_large_pages(groups, table.slots - static_cast<u64>(std::count(
                                                    cells.data(), cells.data() + table.slots, 0)));

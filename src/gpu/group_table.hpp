@@ -16,6 +16,9 @@ class GroupMemory {
   // An empty table. `used` is a zeroed cell on the device.
   GroupTable empty_table(const Tile& tile, u64* used);
 
+  // Touches the memory that reading the table may fill, which is best done while a kernel runs.
+  void prepare_to_read(const GroupTable& table);
+
   // Returns nothing if the table was too small. The next table is then larger.
   std::optional<std::vector<Group>> read(const GroupTable& table, u64 used);
 
@@ -32,7 +35,8 @@ class GroupMemory {
   KeyRange keys_;
   u64 columns_;
   u64 hashed_slots_ = u64{1} << 14;
-  double unit_ = 0x1p-50;  // the unit of fixed-point sums, scaled to the last tile's values
+  std::vector<Group> room_;  // empty, but with capacity
+  double unit_ = 0x1p-50;    // the unit of fixed-point sums, scaled to the last tile's values
 };
 
 }  // namespace rngcount::gpu

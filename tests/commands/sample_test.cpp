@@ -13,13 +13,13 @@ struct Drawn {
   u64 attempts = 0;
 };
 
-// The rule of docs/tally.md, for --seed 5 --grid 3x11.
-Drawn by_the_rule(Generator generator, const std::vector<double>& weights, u64 n) {
+// The rule of docs/tally.md, for --grid 3x11.
+Drawn by_the_rule(Generator generator, const std::vector<double>& weights, u64 n, u64 seed) {
   const bool mrg = generator == generator_of<Mrg32k3a>;
   const u64 m = mrg ? 4294967087 : 4294967296, least = mrg ? 1 : 0;
   const double greatest = std::ranges::max(weights);
   Drawn drawn{{}, std::vector<u64>(weights.size())};
-  for_each_sample(generator, 5, 33, [&](auto& stream) {
+  for_each_sample(generator, seed, 33, [&](auto& stream) {
     const u64 a = stream.next() - least, b = stream.next() - least;
     const u64 index = a / (m / weights.size());
     ++drawn.attempts;
@@ -39,14 +39,14 @@ std::string lines_of(const std::vector<Number>& numbers) {
 }
 
 void check_rule(Generator generator, const std::vector<double>& weights, u64 n,
-                const std::vector<std::string>& ways) {
+                const std::vector<std::string>& ways, u64 seed = 5) {
   const Scratch scratch;
   const std::string file = scratch.write("weights", lines_of(weights));
-  const Drawn drawn = by_the_rule(generator, weights, n);
+  const Drawn drawn = by_the_rule(generator, weights, n, seed);
   for (const std::string& way : ways) {
     const std::string line =
-        fmt::format("sample --weights {} --gen {} --seed 5 --grid 3x11 --n {} {}", file,
-                    name(generator), n, way);
+        fmt::format("sample --weights {} --gen {} --seed {} --grid 3x11 --n {} {}", file,
+                    name(generator), seed, n, way);
     CAPTURE(line, weights.size());
     // In parentheses, so that a failure does not print megabytes.
     CHECK((run(line + " -q").out == lines_of(drawn.counts)));
@@ -85,6 +85,13 @@ TEST_CASE("sample follows its rule on every generator, kernel and back end") {
 TEST_CASE("sample gives the same where it changes from tallying attempts to listing them") {
   for (const u64 n : {1, 65'536, 65'537, 300'000})
     check_rule(generator_of<Philox>, varied(100), n, each_backend());
+}
+
+TEST_CASE("sample gives the same where a span of attempts accepts more than are wanted") {
+  // This seed needs over three standard deviations fewer attempts than the expected 105,000.
+  constexpr u64 seed = 787;
+  REQUIRE(by_the_rule(generator_of<Philox>, {1, 3}, 70'000, seed).attempts < 104'270);
+  check_rule(generator_of<Philox>, {1, 3}, 70'000, each_backend(), seed);
 }
 
 TEST_CASE("sample takes one weight, a million, and very uneven ones") {

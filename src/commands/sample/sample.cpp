@@ -17,6 +17,14 @@ struct Accepted {
   u64 attempts = 0;
 };
 
+// A number of attempts that accept fewer than `wanted`, by three standard deviations or more. It is
+// whole turns of the grid where it can be, since a ragged turn is one more tally to read.
+u64 cautious_span(double wanted, double acceptance, double caution, const Lattice& lattice) {
+  const double margin = 3 * std::sqrt(wanted * (1 - acceptance)) + 1;
+  const auto span = static_cast<u64>((wanted - margin) / acceptance * caution);
+  return span < lattice.streams ? span : span - span % lattice.streams;
+}
+
 // The first accepted attempts, in order. With `take`, it hands each one's index over.
 Accepted accept(Session& session, Entry& entry, const Sampler& sampler,
                 const std::function<void(u64)>& take) {
@@ -45,8 +53,7 @@ Accepted accept(Session& session, Entry& entry, const Sampler& sampler,
         duration_text(run.rough_seconds(likely))));
   };
 
-  // Spans of attempts that are all but sure to fall short are tallied, until few are left to
-  // accept.
+  // Spans of attempts are tallied until few are left to accept. One that goes too far is redone.
   Accepted accepted{std::vector<u64>(sampler.shares.size())};
   if (!take && wanted > listed_tail) {
     engine::Run run = prepare({.grouping = {{*program.where, *program.key, {}}}});
@@ -54,8 +61,7 @@ Accepted accept(Session& session, Entry& entry, const Sampler& sampler,
     for (double caution = 1; wanted - accepted.samples > listed_tail &&
                              accepted.attempts < attempts.n && !interrupted();) {
       const auto rest = static_cast<double>(wanted - accepted.samples);
-      const auto span =
-          static_cast<u64>((rest - 6 * std::sqrt(rest)) / sampler.acceptance * caution);
+      const u64 span = cautious_span(rest, sampler.acceptance, caution, attempts.lattice());
       const auto [tally, done] = run.all(engine::indices_between(
           accepted.attempts, std::min(accepted.attempts + span, attempts.n)));
       u64 found = 0;
