@@ -47,6 +47,12 @@ struct Provenance {
   double setup_seconds = 0;
   double run_seconds = 0;
   std::string compiler{};  // with its flags; empty unless a row of the sweep was compiled
+
+  // Nothing unless some samples were timed.
+  std::optional<double> rate(u64 samples) const {
+    if (samples == 0 || run_seconds <= 0) return std::nullopt;
+    return static_cast<double>(samples) / run_seconds;
+  }
 };
 
 // How this process is to work a row out. It is not stored.

@@ -198,8 +198,7 @@ std::optional<Request> parse_command_line(int argc, const char* const* argv,
   if (arguments.has("--help")) {
     print(help_text(arguments.named_command ? std::optional(arguments.command) : std::nullopt));
   } else if (arguments.has("--version")) {
-    print(version_text);
-    if (!version_text.ends_with('\n')) print("\n");
+    print_line("{}", version_text);
   } else {
     return read_request(arguments);
   }

@@ -13,7 +13,9 @@ constexpr u64 seeds_before_proof = 1 << 18;
 constexpr double longest_search_seconds = 60;
 
 // In a kernel of cuRAND's, the line starts the thread that draws the element.
-std::string line_for(const Sampling& sampling, const Program& program, u64 element) {
+std::string line_for(const Entry& entry, u64 element = 0) {
+  const Sampling& sampling = entry.spec.sampling;
+  const Program& program = *entry.plan.program;
   const Library& library = library_of(sampling.layout);
   if (library.draws_once) return replay_line(sampling, program, 0, element);
   const Place place = sampling.lattice().place(element);
@@ -54,7 +56,7 @@ Record answer_record(const Entry& entry, u64 element = 0) {
       .add("offset", Decimal{sampling.offset});
   add_parameters(record, spec);
   if (sampling.init) record.add("init", sampling.init->text);
-  return record.add("line", line_for(sampling, *entry.plan.program, element))
+  return record.add("line", line_for(entry, element))
       .add("where", spec.where)
       .add("element", element)
       .add("grid", element == 0 ? Cell() : Cell(sampling.grid.text()));
@@ -94,11 +96,11 @@ Exit say_placed(Writer& writer, bool is_quiet, const Entry& entry, const theory:
       one_in(proof.high), fmt::join(proof.witness, ","));
   if (writer.prose()) {
     print_line("after this line, {} holds for the first sample (verified)\n\n  {}\n",
-               question_text(*spec.where, spec), line_for(spec.sampling, *entry.plan.program, 0));
+               question_text(*spec.where, spec), line_for(entry));
     print_detail("method", why);
   } else {
     // A bare seed would miss without its subsequence and offset.
-    if (is_quiet) print_line("{}", line_for(spec.sampling, *entry.plan.program, 0));
+    if (is_quiet) print_line("{}", line_for(entry));
     if (!is_quiet) writer.write(answer_record(entry));
     warn(why + "; the seed needs its subsequence and offset");
   }
@@ -125,7 +127,7 @@ Exit force_words(Session& session) {
   sampling.offset = at->turn;
   if (writer.prose()) {
     print_line("after this line, curand(&state) of a {} state gives {} (verified)\n\n  {}",
-               invertible_title, listed, line_for(sampling, *entry.plan.program, 0));
+               invertible_title, listed, line_for(entry));
   } else {
     writer.write(answer_record(entry));
   }
@@ -243,7 +245,7 @@ Exit force(Session& session) {
   if (const auto seed = spec.sampling.degenerate_seed()) warn(degeneracy_of(*seed));
   if (writer.prose()) {
     print_line("seed {} makes {} hold for {} (verified)\n\n  {}\n", spec.sampling.seed, question,
-               sample_name(element), line_for(spec.sampling, *entry.plan.program, element));
+               sample_name(element), line_for(entry, element));
     if (element != 0 && library_of(from.layout).function.empty()) {
       print_detail("thread",
                    fmt::format("{} of grid {}, which draws {} before it", grouped(place.stream),

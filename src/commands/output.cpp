@@ -57,9 +57,7 @@ void add_provenance(Record& record, const Provenance& ran, u64 samples) {
       .add("kernel", name(ran.kernel))
       .add("setup_seconds", ran.setup_seconds)
       .add("run_seconds", ran.run_seconds)
-      .add("samples_per_second", samples != 0 && ran.run_seconds > 0
-                                     ? Cell(static_cast<double>(samples) / ran.run_seconds)
-                                     : Cell())
+      .add("samples_per_second", ran.rate(samples))
       .add("math", planned ? Cell(ran.math) : Cell())
       .add("device", planned ? Cell(ran.device) : Cell());
   if (!ran.compiler.empty()) record.add("compiler", ran.compiler);
@@ -120,10 +118,8 @@ void print_provenance(const Provenance& ran, u64 samples, std::string_view unit)
   std::string text = printable(ran.device);
   if (ran.kernel == Kernel::reference) text += ", reference kernel";
   text += ", in " + duration_text(ran.run_seconds);
-  if (samples != 0 && ran.run_seconds > 0) {
-    text +=
-        fmt::format(" ({} {}/s)", rate_text(static_cast<double>(samples) / ran.run_seconds), unit);
-  }
+  if (const auto rate = ran.rate(samples))
+    text += fmt::format(" ({} {}/s)", rate_text(*rate), unit);
   if (ran.setup_seconds >= 0.01)
     text += fmt::format(" after {} of set-up", duration_text(ran.setup_seconds));
   print_detail("ran on", text);

@@ -1,5 +1,7 @@
 #include "gpu/brief.hpp"
 
+#include <algorithm>
+
 #include "gpu/program_source.hpp"
 #include "graph/ops.hpp"
 
@@ -28,10 +30,11 @@ std::vector<NodeId> passed_constants(const Graph& graph) {
         graph.constant_value(node.args[1]))
       pinned.push_back(node.args[1]);
   }
-  const std::vector<bool> is_pinned = graph.needed_by(pinned);
+  pinned = graph.nodes_for(pinned);
   std::vector<NodeId> passed;
   for (NodeId id = 0; id < graph.nodes().size(); ++id) {
-    if (graph[id].op == Op::constant && graph.type(id) != Type::boolean && !is_pinned[id])
+    if (graph[id].op == Op::constant && graph.type(id) != Type::boolean &&
+        !std::ranges::binary_search(pinned, id))
       passed.push_back(id);
   }
   return passed;

@@ -90,26 +90,22 @@ class Fuser {
   // Whether the node is made from the bits of a product. A compiler may find that this leaves the
   // product as it was, or changes only its sign.
   bool may_hide_product(NodeId id) {
-    const Op op = from_[id].op;
-    if (op != Op::uint_as_float && op != Op::long_as_double) return false;
+    if (!is_bits_as_real(from_[id].op)) return false;
     if (facts_.is_optimised) return masks_product(from_[id].args[0], from_.type(id));
-    const std::vector<bool> needed = from_.needed_by({&id, 1});
-    for (NodeId earlier = 0; earlier < id; ++earlier) {
-      const Node& node = from_[earlier];
-      const bool gives_bits = node.op == Op::float_as_uint || node.op == Op::double_as_long;
-      if (needed[earlier] && gives_bits && from_.type(node.args[0]) == from_.type(id) &&
-          (*this)({node.args[0]}))
-        return true;
-    }
-    return false;
+    return std::ranges::any_of(from_.nodes_for({&id, 1}), [&](NodeId earlier) {
+      return gives_bits_of_product(from_[earlier], from_.type(id));
+    });
+  }
+
+  bool gives_bits_of_product(const Node& node, Type type) {
+    return is_real_as_bits(node.op) && from_.type(node.args[0]) == type && (*this)({node.args[0]});
   }
 
   // What a compiler has left of that, only an assembler can still see through: masks and moves.
   bool masks_product(NodeId bits, Type type, int depth = 0) {
     constexpr int deepest = 8;
     const Node& node = from_[bits];
-    if (node.op == Op::float_as_uint || node.op == Op::double_as_long)
-      return from_.type(node.args[0]) == type && (*this)({node.args[0]});
+    if (gives_bits_of_product(node, type)) return true;
     const bool passes_bits = (node.op >= Op::bit_and && node.op <= Op::shift_right) ||
                              node.op == Op::cast || node.op == Op::select;
     return passes_bits && depth < deepest &&

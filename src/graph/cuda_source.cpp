@@ -72,7 +72,7 @@ std::string cuda_expression(const Graph& graph, NodeId id, const ValuesOf& value
   const Node& node = graph[id];
   const std::string_view type = cuda_type(node.type);
   const auto [a, b, c] = node.args;
-  if ((node.op == Op::float_as_uint || node.op == Op::double_as_long) && !values_of(a).may_be_nan)
+  if (is_real_as_bits(node.op) && !values_of(a).may_be_nan)
     return fmt::format("ops::bits_of(n{})", a);
   switch (node.op) {
     case Op::constant: return fmt::format("ops::from_bits<{}>({:#x}ul)", type, node.payload);
@@ -98,12 +98,10 @@ std::string_view cuda_type(Type type) {
 std::string cuda_statements(const Graph& graph, std::span<const NodeId> roots,
                             const std::function<std::string(const Node&)>& leaf,
                             std::span<const NodeId> passed) {
-  const std::vector<bool> needed = graph.needed_by(roots);
   const Intervals intervals(graph, roots);
   const ValuesOf values_of = [&](NodeId id) -> const Interval& { return intervals[id]; };
   std::string code;
-  for (NodeId id = 0; id < needed.size(); ++id) {
-    if (!needed[id]) continue;
+  for (const NodeId id : graph.nodes_for(roots)) {
     const Node& node = graph[id];
     const auto place = std::ranges::lower_bound(passed, id);
     const std::string value = place != passed.end() && *place == id

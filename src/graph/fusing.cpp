@@ -68,8 +68,7 @@ Program simplified(const Program& open, bool fold_constants) {
 }
 
 std::optional<Arithmetic> arithmetic_at(const Graph& graph, NodeId id) {
-  const Format format =
-      graph[id].op == Op::half || graph[id].op == Op::bf16 ? Format(graph[id].op) : std::nullopt;
+  const Format format = rounds_to_16_bits(graph[id].op) ? Format(graph[id].op) : std::nullopt;
   const Node& node = graph[format ? graph[id].args[0] : id];
   if (!is_arithmetic(node.op) || !is_real(node.type)) return std::nullopt;
   return Arithmetic{node.op, node.args[0], node.args[1], format};

@@ -70,9 +70,9 @@ NodeId Graph::apply_operator(Op op, const std::array<NodeId, 3>& args) {
   if (folds) {
     const auto bits = [&](int k) { return nodes_[args[k]].payload; };
     const Value value{node.type, scalar_function(op, operand_type)(bits(0), bits(1), bits(2))};
-    return constant(op == Op::uint_as_float || op == Op::long_as_double ? value : canonical(value));
+    return constant(is_bits_as_real(op) ? value : canonical(value));
   }
-  if ((op == Op::half || op == Op::bf16) && nodes_[args[0]].op == op) return args[0];
+  if (rounds_to_16_bits(op) && nodes_[args[0]].op == op) return args[0];
   if (op == Op::logical_and || op == Op::logical_or) {
     for (const int side : {0, 1}) {
       if (const auto value = constant_value(args[side])) {
@@ -98,10 +98,8 @@ NodeId Graph::copy(Node node, std::span<const NodeId> ids,
 
 std::vector<NodeId> Graph::import(const Graph& from, std::span<const NodeId> roots,
                                   const Replace& replace) {
-  const std::vector<bool> needed = from.needed_by(roots);
-  std::vector<NodeId> copies(needed.size());
-  for (NodeId id = 0; id < needed.size(); ++id) {
-    if (!needed[id]) continue;
+  std::vector<NodeId> copies(from.nodes_.size());
+  for (const NodeId id : from.nodes_for(roots)) {
     const Node node = from[id];
     const auto stand_in = node.is_input() && replace ? replace(node) : std::nullopt;
     copies[id] = stand_in ? *stand_in : copy(node, copies, from.tables_);
@@ -111,14 +109,16 @@ std::vector<NodeId> Graph::import(const Graph& from, std::span<const NodeId> roo
   return ids;
 }
 
-std::vector<bool> Graph::needed_by(std::span<const NodeId> roots) const {
+std::vector<NodeId> Graph::nodes_for(std::span<const NodeId> roots) const {
   std::vector<bool> needed(nodes_.size());
   for (const NodeId root : roots) needed[root] = true;
-  for (std::size_t id = nodes_.size(); id-- > 0;) {
+  std::vector<NodeId> ids;
+  for (auto id = static_cast<NodeId>(nodes_.size()); id-- > 0;) {
     if (!needed[id]) continue;
+    ids.push_back(id);
     for (const NodeId arg : nodes_[id].operands()) needed[arg] = true;
   }
-  return needed;
+  return {ids.rbegin(), ids.rend()};
 }
 
 }  // namespace rngcount

@@ -92,8 +92,8 @@ class Graph {
   std::vector<NodeId> import(const Graph& from, std::span<const NodeId> roots,
                              const Replace& replace = {});
 
-  // For each node, whether any of `roots` needs it.
-  std::vector<bool> needed_by(std::span<const NodeId> roots) const;
+  // The roots and all the nodes that they need, in rising order.
+  std::vector<NodeId> nodes_for(std::span<const NodeId> roots) const;
 
  private:
   NodeId add(const Node& node);

@@ -83,10 +83,8 @@ bool has_denormals(Type type, const Interval& x) {
 Intervals::Intervals(const Graph& graph, std::span<const NodeId> roots,
                      std::optional<NodeId> varied, Tolerance tolerance)
     : graph_(graph), varied_(varied), tolerance_(tolerance), intervals_(graph.nodes().size()) {
-  const std::vector<bool> needed = graph.needed_by(roots);
-  std::vector<bool> depends(needed.size());
-  for (NodeId id = 0; id < needed.size(); ++id) {
-    if (!needed[id]) continue;
+  std::vector<bool> depends(intervals_.size());
+  for (const NodeId id : graph.nodes_for(roots)) {
     const Node& node = graph[id];
     if (node.op == Op::constant) {
       intervals_[id].include(Value(node.type, node.payload));

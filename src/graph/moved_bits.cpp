@@ -28,7 +28,7 @@ NodeId MovedBits::trace(NodeId value) {
   const Node node = graph_[value];
   const auto [a, b, c] = node.args;
   const Type integer = node.type == Type::f32 ? Type::u32 : Type::i64;
-  if (node.op == Op::uint_as_float || node.op == Op::long_as_double) return a;
+  if (is_bits_as_real(node.op)) return a;
   if (node.op == Op::constant) return graph_.constant({integer, node.payload});
   if (node.op == Op::select && !(is_standard(b) && is_standard(c))) {
     return graph_.select(a, (*this)(b), (*this)(c));

@@ -83,10 +83,8 @@ Op ordinary_operator(Op op) {
 }
 
 Math math_of(const Graph& graph, std::span<const NodeId> roots, std::span<const DrawKind> draws) {
-  const std::vector<bool> needed = graph.needed_by(roots);
   Math math = Math::exact;
-  for (NodeId id = 0; id < needed.size(); ++id) {
-    if (!needed[id]) continue;
+  for (const NodeId id : graph.nodes_for(roots)) {
     const Node& node = graph[id];
     if (node.op == Op::result && node.payload >= approximate_result) math = Math::hardware;
     if (is_operator(node.op)) math = std::max(math, info_of(node.op).math);

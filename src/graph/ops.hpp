@@ -62,11 +62,23 @@ struct OpInfo {
 std::span<const OpInfo> op_table();
 constexpr bool is_operator(Op op) { return op > Op::lookup; }
 constexpr bool is_arithmetic(Op op) { return op >= Op::add && op <= Op::divide; }
+constexpr bool is_real_as_bits(Op op) {
+  return op == Op::float_as_uint || op == Op::double_as_long;
+}
+constexpr bool is_bits_as_real(Op op) {
+  return op == Op::uint_as_float || op == Op::long_as_double;
+}
+constexpr bool rounds_to_16_bits(Op op) { return op == Op::half || op == Op::bf16; }
 const OpInfo& info_of(Op op);
 std::string_view name_of(Op op);
 
 // Whether its result depends on the math library or on the hardware.
 inline bool is_inexact(Op op) { return is_operator(op) && info_of(op).math != Math::exact; }
+
+// Whether it shows the sign or the bits of a NaN in its last operand, which CUDA leaves open.
+constexpr bool shows_nan(Op op) {
+  return is_real_as_bits(op) || op == Op::signbit || op == Op::copysign;
+}
 
 // The operator that an approximation approximates, and that stands in for it on a CPU. Any other
 // operator gives itself.

@@ -5,10 +5,9 @@
 namespace rngcount {
 namespace {
 
-template <class Visitor>
-void for_each_root(Outputs& outputs, const Visitor& visit) {
-  for (NodeId& node : outputs.counted) visit(node);
-  for (NodeId& node : outputs.summed) visit(node);
+void for_each_root(auto& outputs, const auto& visit) {
+  for (auto& node : outputs.counted) visit(node);
+  for (auto& node : outputs.summed) visit(node);
   if (auto& grouping = outputs.grouping) {
     visit(grouping->where);
     visit(grouping->key);
@@ -25,9 +24,8 @@ void for_each_root(Outputs& outputs, const Visitor& visit) {
 }  // namespace
 
 std::vector<NodeId> Outputs::roots() const {
-  Outputs copy = *this;
   std::vector<NodeId> all;
-  for_each_root(copy, [&](NodeId node) { all.push_back(node); });
+  for_each_root(*this, [&](NodeId node) { all.push_back(node); });
   return all;
 }
 

@@ -110,9 +110,9 @@ bool has_float_form(const OpInfo& info) {
          info.operands != Operands::number && info.result != Type::f32;
 }
 
-}  // namespace
-
 bool is_type_keyword(std::string_view word) { return std::ranges::count(type_keywords, word) > 0; }
+
+}  // namespace
 
 bool is_keyword(std::string_view word) {
   return is_type_keyword(word) || std::ranges::count(other_keywords, word) > 0;

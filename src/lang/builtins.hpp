@@ -30,9 +30,7 @@ struct DrawCall {
   Type type;
 };
 
-// `long`, `unsigned` and the other keywords that combine into a type.
-bool is_type_keyword(std::string_view word);
-// Keywords in any order, or one name such as `uint32_t`.
+// Keywords such as `long` and `unsigned` in any order, or one name such as `uint32_t`.
 std::optional<NamedType> find_type(std::vector<std::string_view> words);
 std::optional<Value> find_constant(std::string_view name);
 std::optional<Function> find_function(std::string_view name);

@@ -61,12 +61,6 @@ Token name_at(std::string_view rest) {
   return {Token::Kind::name, text, place};
 }
 
-std::size_t quoted_length(std::string_view text) {
-  std::size_t length = 1;
-  while (length < text.size() && text[length] != text[0]) length += text[length] == '\\' ? 2 : 1;
-  return length + 1;
-}
-
 Token token_at(const Passage& passage, std::string_view rest, Dialect dialect) {
   const auto take = [&](Token::Kind kind, std::size_t length) {
     return Token{kind, rest.substr(0, length), rest.substr(0, length)};

@@ -13,8 +13,7 @@ namespace {
 // keep them.
 std::optional<NodeId> keeping_bits(const Node& node, std::span<const NodeId> ids, Graph& graph,
                                    MovedBits& bits) {
-  constexpr Op shows_bits[] = {Op::float_as_uint, Op::double_as_long, Op::signbit, Op::copysign};
-  if (std::ranges::count(shows_bits, node.op) == 0) return std::nullopt;
+  if (!shows_nan(node.op)) return std::nullopt;
   const NodeId shown = ids[node.operands().back()];
   if (bits.is_standard(shown) || !Intervals(graph, {&shown, 1})[shown].may_be_nan)
     return std::nullopt;
@@ -71,7 +70,7 @@ TermId Tree::lookup(std::size_t table, TermId index) {
 }
 
 TermId Tree::apply(Op op, const std::vector<TermId>& operands) {
-  makes_real_from_bits_ |= op == Op::uint_as_float || op == Op::long_as_double;
+  makes_real_from_bits_ |= is_bits_as_real(op);
   const OpInfo& info = info_of(op);
   Node node{op, info.result.value_or(type(operands[0])), info.arity};
   std::ranges::copy(operands, node.args.begin());

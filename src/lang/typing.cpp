@@ -57,7 +57,7 @@ TermId call(Tree& tree, const Function& function, std::vector<TermId> operands) 
   if (function.op == Op::cast) {
     return tree.cast(tree.cast(operands[0], *function.operand), *function.result);
   }
-  if (function.op == Op::half || function.op == Op::bf16) {
+  if (rounds_to_16_bits(function.op)) {
     const TermId from = function.operand ? tree.cast(operands[0], *function.operand) : operands[0];
     const TermId term = tree.narrowed(from, function.op);
     return function.result ? tree.cast(term, *function.result) : term;

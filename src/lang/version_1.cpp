@@ -9,13 +9,12 @@ namespace rngcount {
 std::optional<NodeId> fused_in_version_1(std::span<const Node> terms, std::span<const u32> uses,
                                          Graph& graph, std::span<const NodeId> ids) {
   using fusing::Signed;
+  const auto is_input = [&](NodeId id) { return graph[id].is_input(); };
   const auto lone_product = [&](NodeId term) -> std::optional<Signed> {
     for (bool negated = false; uses[term] == 1; negated = !negated) {
-      if (terms[term].op == Op::multiply) {
-        Graph own;
-        own.import(graph, ids.subspan(term, 1));
-        if (std::ranges::any_of(own.nodes(), &Node::is_input)) return Signed{term, negated};
-      }
+      if (terms[term].op == Op::multiply &&
+          std::ranges::any_of(graph.nodes_for(ids.subspan(term, 1)), is_input))
+        return Signed{term, negated};
       if (terms[term].op != Op::negate) break;
       term = terms[term].args[0];
     }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "graph/program.hpp"
+#include "graph/term.hpp"
 #include "rng/generator.hpp"
 
 namespace rngcount {
@@ -13,16 +14,16 @@ struct Draw {
   Range domain;     // the equally likely values of each input
 
   // An input is a raw word, unless this makes each input, a u64, of two words.
-  NodeId (*join)(Graph&, NodeId, NodeId) = nullptr;
+  Term (*join)(Term, Term) = nullptr;
 
   // One of its results, read as `type`.
-  std::function<NodeId(Graph&, std::span<const NodeId> inputs, Type type, u32 result)> build;
+  std::function<Term(std::span<const Term> inputs, Type type, u32 result)> build;
 
   // The words that `join` makes this input of.
   std::array<u32, 2> (*split)(u64) = nullptr;
 
   // If a real result follows from that of cuRAND's call of the same kind, this makes it from that.
-  NodeId (*from_curand)(Graph&, NodeId) = nullptr;
+  Term (*from_curand)(Term) = nullptr;
 
   // For people: the function that it models, and what is worth knowing of that, after "which".
   std::string_view function, remark;
@@ -35,12 +36,15 @@ struct Draw {
 
   u32 input_words() const { return join != nullptr ? 2 : 1; }
   Type input_type() const { return join != nullptr ? Type::u64 : Type::u32; }
+
+  // The result of a draw that has one input and one result.
+  Term of(Term input, Type type) const { return build({&input, 1}, type, 0); }
 };
 
 Draw curand_draw(DrawKind kind, Generator generator);
 
 // The draw with `adjust` applied to its real results. If it is cuRAND's, it must be unadjusted.
-Draw adjusted(Draw draw, NodeId (*adjust)(Graph&, NodeId));
+Draw adjusted(Draw draw, Term (*adjust)(Term));
 
 // cuRAND's double of 53 bits from two words, which its device API gives only for XORWOW.
 Draw curand_wide_double();
@@ -49,14 +53,11 @@ Draw curand_wide_double();
 template <int Bits>
 Draw top_bits_double();
 
-// The arithmetic of a node and a constant, in the constant's type.
-NodeId with_constant(Graph& graph, Op op, NodeId x, Value constant);
-
 // sqrt(-2 log(radial)) * cos(2 pi angular), in floats.
-NodeId cosine_normal(Graph& graph, NodeId radial, NodeId angular);
+Term cosine_normal(Term radial, Term angular);
 
 // What adding a mean of 0 does to a normal: -0 becomes +0.
-NodeId plus_zero(Graph& graph, NodeId normal);
+Term plus_zero(Term normal);
 
 // The uniform with 1 turned into 0, as CuPy and PyTorch return it.
 Draw below_one(Draw uniform);
@@ -65,7 +66,7 @@ Draw below_one(Draw uniform);
 std::optional<Value> value_of(const Draw& draw, Type type, u64 input);
 
 // `curand_uniform` of a raw word, as a node and as a number.
-NodeId uniform_of(Graph& graph, Generator generator, NodeId raw);
+Term uniform_of(Generator generator, Term raw);
 float uniform_of(Generator generator, u64 raw);
 
 // Whether `curand()` gives the raw words as they are.

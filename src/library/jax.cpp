@@ -12,17 +12,12 @@ namespace {
 // From this many words on, legacy JAX splits its key.
 constexpr u64 split_words = 0xFFFFFFFF;
 
-NodeId uniform(Graph& graph, NodeId word) {
-  return with_constant(graph, Op::multiply, with_constant(graph, Op::shift_right, word, 9U),
-                       0x1p-23F);
-}
+Term uniform(Term word) { return (word >> 9).to(Type::f32) * 0x1p-23F; }
 
 // The uniform is stretched to start at the float above -1. The width of that range rounds to 2.
-NodeId normal(Graph& graph, NodeId word) {
-  const NodeId stretched = graph.apply(
-      Op::fma, {uniform(graph, word), graph.constant(2.0F), graph.constant(-0x1.FFFFFEp-1F)});
-  return with_constant(graph, Op::multiply, graph.apply(Op::erfinv, {stretched}),
-                       std::numbers::sqrt2_v<float>);
+Term normal(Term word) {
+  const Term stretched = apply(Op::fma, uniform(word), 2, -0x1.FFFFFEp-1F);
+  return apply(Op::erfinv, stretched) * std::numbers::sqrt2_v<float>;
 }
 
 std::optional<Draw> draw_for(DrawKind kind, Generator generator) {
@@ -34,15 +29,13 @@ std::optional<Draw> draw_for(DrawKind kind, Generator generator) {
   Draw draw{.domain = raw_words(generator)};
   draw.remark = "keeps the top 23 bits of a word";
   if (kind == DrawKind::normal) {
-    draw.build = [](Graph& graph, std::span<const NodeId> words, Type, u32) {
-      return normal(graph, words[0]);
-    };
+    draw.build = [](std::span<const Term> words, Type, u32) { return normal(words[0]); };
     draw.function = "jax.random.normal";
     return draw;
   }
   if (kind != DrawKind::word) return std::nullopt;
-  draw.build = [](Graph& graph, std::span<const NodeId> words, Type type, u32) {
-    return type == Type::u32 ? words[0] : uniform(graph, words[0]);
+  draw.build = [](std::span<const Term> words, Type type, u32) {
+    return type == Type::u32 ? words[0] : uniform(words[0]);
   };
   return draw;
 }

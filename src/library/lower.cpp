@@ -65,7 +65,8 @@ Formula in_curand_calls(const Formula& formula, const StepPlan& plan, const Step
   const auto replace = [&](const Node& leaf) -> std::optional<NodeId> {
     if (leaf.op != Op::draw && leaf.op != Op::word) return std::nullopt;
     const NodeId call = plain.graph.leaf(Op::draw, leaf.type, leaf.payload);
-    return is_real(leaf.type) ? plan.calls[leaf.payload].draw.from_curand(plain.graph, call) : call;
+    return is_real(leaf.type) ? plan.calls[leaf.payload].draw.from_curand({&plain.graph, call}).id
+                              : call;
   };
   const Outputs& outputs = follows ? formula.outputs : step.turns[0];
   plain.outputs = outputs.with_roots(
@@ -102,18 +103,19 @@ Evaluation lower(Formula formula, Generator generator) {
   const StepPlan plan(formula.draws, formula.drawn_by, generator);
   const std::size_t turns = plan.turns;
   Graph graph;
-  std::vector<NodeId> words, roots;
-  for (u32 k = 0; k < plan.words; ++k) words.push_back(graph.leaf(Op::word, Type::u32, k));
+  std::vector<Term> words;
+  std::vector<NodeId> roots;
+  for (u32 k = 0; k < plan.words; ++k)
+    words.push_back({&graph, graph.leaf(Op::word, Type::u32, k)});
   for (std::size_t turn = 0; turn < turns; ++turn) {
     const auto replace = [&](const Node& leaf) -> std::optional<NodeId> {
       if (leaf.op == Op::thread || leaf.op == Op::result) return std::nullopt;
       if (leaf.op != Op::draw) return graph.leaf(leaf.op, leaf.type, turn);
       const auto& [draw, first, result] = plan.calls[turn * formula.draws.size() + leaf.payload];
-      std::vector<NodeId> inputs;
+      std::vector<Term> inputs;
       for (u32 k = first; k < first + draw.words; k += draw.input_words())
-        inputs.push_back(draw.join != nullptr ? draw.join(graph, words[k], words[k + 1])
-                                              : words[k]);
-      return draw.build(graph, inputs, leaf.type, result);
+        inputs.push_back(draw.join != nullptr ? draw.join(words[k], words[k + 1]) : words[k]);
+      return draw.build(inputs, leaf.type, result).id;
     };
     std::ranges::copy(graph.import(formula.graph, formula.outputs.roots(), replace),
                       std::back_inserter(roots));

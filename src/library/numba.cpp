@@ -10,13 +10,13 @@ constexpr int double_bits = 53;
 
 std::optional<Draw> draw_for(DrawKind kind, Generator /*generator*/) {
   Draw draw = top_bits_double<double_bits>();
-  const auto uniform = [as_double = draw.build](Graph& graph, NodeId input) {
-    return graph.cast(as_double(graph, std::array{input}, Type::f64, 0), Type::f32);
+  const auto uniform = [as_double = draw](Term input) {
+    return as_double.of(input, Type::f64).to(Type::f32);
   };
   if (kind == DrawKind::normal) {
     draw.words *= 2;
-    draw.build = [=](Graph& graph, std::span<const NodeId> inputs, Type, u32) {
-      return cosine_normal(graph, uniform(graph, inputs[0]), uniform(graph, inputs[1]));
+    draw.build = [=](std::span<const Term> inputs, Type, u32) {
+      return cosine_normal(uniform(inputs[0]), uniform(inputs[1]));
     };
     draw.function = "xoroshiro128p_normal_float32";
     draw.remark = "takes the logarithm of a uniform that can be 0";
@@ -30,10 +30,8 @@ std::optional<Draw> draw_for(DrawKind kind, Generator /*generator*/) {
   }
   if (kind != DrawKind::word) return std::nullopt;
   // An expression has no `w` here, but `sample` and `integrate` take an output's high half.
-  draw.build = [=](Graph& graph, std::span<const NodeId> inputs, Type type, u32) {
-    if (type != Type::u32) return uniform(graph, inputs[0]);
-    return graph.cast(with_constant(graph, Op::shift_right, inputs[0], u64{double_bits - 32}),
-                      type);
+  draw.build = [=](std::span<const Term> inputs, Type type, u32) {
+    return type == Type::u32 ? (inputs[0] >> (double_bits - 32)).to(type) : uniform(inputs[0]);
   };
   draw.remark = "rounds a double of 53 bits";
   return draw;

@@ -75,7 +75,7 @@ u64 stored_digest(const Program& program, Generator generator) {
         if (leaf.op != Op::draw || !is_real(leaf.type)) return std::nullopt;
         const Draw draw = draw_of(program.drawn_by, program.draws[leaf.payload], generator);
         if (draw.from_curand == nullptr) return std::nullopt;
-        return draw.from_curand(graph, graph.leaf(leaf.op, leaf.type, leaf.payload));
+        return draw.from_curand({&graph, graph.leaf(leaf.op, leaf.type, leaf.payload)}).id;
       }));
 }
 
@@ -88,9 +88,8 @@ Program fused_with_draws(const Program& open, Generator generator) {
   Program result =
       fused(with_leaves(open, [&](Graph& graph, const Node& leaf) -> std::optional<NodeId> {
         if (leaf.op != Op::draw || leaf.type != Type::f64) return std::nullopt;
-        const NodeId scaled = graph.apply(
-            Op::multiply, {graph.leaf(leaf.op, leaf.type, leaf.payload), graph.constant(outputs)});
-        return draw.build(graph, std::array{graph.apply(Op::rint, {scaled})}, Type::f64, 0);
+        const Term uniform{&graph, graph.leaf(leaf.op, leaf.type, leaf.payload)};
+        return draw.of(apply(Op::rint, uniform * outputs), Type::f64).id;
       }));
   // Where that product did not fuse, it is the draw itself.
   const Graph& from = result.graph;
@@ -104,7 +103,7 @@ Program fused_with_draws(const Program& open, Generator generator) {
             from.constant_value(scaled.args[1]) != outputs)
           return std::nullopt;
         const bool is_draw =
-            draw.build(graph, ids.subspan(raw, 1), Type::f64, 0) == graph.copy(from[id], ids, {});
+            draw.of({&graph, ids[raw]}, Type::f64).id == graph.copy(from[id], ids, {});
         return is_draw ? std::optional(ids[scaled.args[0]]) : std::nullopt;
       });
   result.open = std::make_shared<const Program>(open);

@@ -11,25 +11,22 @@ constexpr float least_radial = 1e-7F;
 
 // The top bit is a sign, and a negative word is replaced by its complement. The scale is the float
 // below 2^-31, so that the greatest result is below 1.
-NodeId uniform(Graph& graph, NodeId word) {
-  const NodeId folded = graph.apply(Op::min, {word, graph.apply(Op::bit_not, {word})});
-  return with_constant(graph, Op::multiply, folded, 0x1.FFFFFEp-32F);
-}
+Term uniform(Term word) { return apply(Op::min, word, ~word).to(Type::f32) * 0x1.FFFFFEp-32F; }
 
 std::optional<Draw> draw_for(DrawKind kind, Generator generator) {
   Draw draw{.domain = raw_words(generator)};
   if (kind == DrawKind::word) {
-    draw.build = [](Graph& graph, std::span<const NodeId> words, Type type, u32) {
-      return type == Type::u32 ? words[0] : uniform(graph, words[0]);
+    draw.build = [](std::span<const Term> words, Type type, u32) {
+      return type == Type::u32 ? words[0] : uniform(words[0]);
     };
     draw.remark = "takes the word's top bit as a sign, and drops it";
     return draw;
   }
   if (kind != DrawKind::normal) return std::nullopt;
   draw.words = block_words;
-  draw.build = [](Graph& graph, std::span<const NodeId> words, Type, u32) {
-    const NodeId radial = with_constant(graph, Op::fmax, uniform(graph, words[0]), least_radial);
-    return cosine_normal(graph, radial, uniform(graph, words[1]));
+  draw.build = [](std::span<const Term> words, Type, u32) {
+    const Term radial = apply(Op::fmax, uniform(words[0]), least_radial);
+    return cosine_normal(radial, uniform(words[1]));
   };
   draw.function = "tl.randn";
   draw.remark = "raises its first uniform to 1e-7";

@@ -85,12 +85,9 @@ std::optional<Tally> WholeRank::run(const Tile& tile, std::span<Bookmark> marks,
 }
 
 std::string math_name(Side side, const Job& job) {
-  Math math = Math::exact;
-  if (const auto* const evaluation = std::get_if<Evaluation>(&job.question)) {
-    const Step& step = evaluation->step;
-    for (const Outputs& turn : step.turns) math = std::max(math, math_of(step.graph, turn.roots()));
-  }
-  return rngcount::math_name(side, math);
+  if (std::holds_alternative<Scan>(job.question)) return rngcount::math_name(side, Math::exact);
+  const Step& step = std::get<Evaluation>(job.question).step;
+  return rngcount::math_name(side, math_of(step.graph, step.roots()));
 }
 
 }  // namespace rngcount::mpi

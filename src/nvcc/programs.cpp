@@ -21,7 +21,7 @@ std::optional<u64> word_behind_uniform(const Graph& graph, NodeId id, Generator 
   if (graph[word].op != Op::word) return std::nullopt;
   Graph both;
   const NodeId uniform =
-      uniform_of(both, generator, both.leaf(Op::word, Type::u32, graph[word].payload));
+      uniform_of(generator, {&both, both.leaf(Op::word, Type::u32, graph[word].payload)}).id;
   const std::function<bool(NodeId, NodeId)> same = [&](NodeId own, NodeId model) {
     Node node = graph[own];
     const Node& wanted = both[model];
@@ -122,11 +122,9 @@ std::optional<CutRun> cut_run(const ptx::Routine& routine, Generator generator,
                  caches_a_normal(executor), executor.constant_in(Slot::position).has_value()};
       const Graph& graph = run.program.graph;
       const auto reads = [&](std::span<const NodeId> roots, const auto& is_meant) {
-        const std::vector<bool> needed = graph.needed_by(roots);
-        for (NodeId id = 0; id < needed.size(); ++id) {
-          if (needed[id] && graph[id].op == Op::draw && is_meant(graph[id].payload)) return true;
-        }
-        return false;
+        return std::ranges::any_of(graph.nodes_for(roots), [&](NodeId id) {
+          return graph[id].op == Op::draw && is_meant(graph[id].payload);
+        });
       };
       run.has_free_words = reads(run.program.roots(), [&](u64 word) {
         return std::ranges::count(executor.free_words, word) != 0;

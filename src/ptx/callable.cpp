@@ -81,7 +81,7 @@ class Signature {
         routine_.graph.leaf(Op::variable, routine_.registers[bits], bits), Type::u64);
     routine_.blocks.back().statements = {
         {.kind = load, .target = bits, .a = zero(), .object = result, .bytes = stored.bytes},
-        {.kind = assign, .target = static_cast<Register>(Slot::value), .a = value}};
+        {.kind = assign, .target = number_of(Slot::value), .a = value}};
     routine_.blocks.back().next = {static_cast<u32>(routine_.blocks.size())};
     routine_.blocks.emplace_back();
     routine_.results = {{Slot::value, type}};
@@ -173,8 +173,7 @@ class Signature {
     return first_statement([&](const Statement& each) {
              const Node& node = routine_.graph[each.a];
              const Op op = node.op == Op::cast ? routine_.graph[node.args[0]].op : node.op;
-             return each.kind == assign &&
-                    (each.is_real || op == Op::float_as_uint || op == Op::double_as_long) &&
+             return each.kind == assign && (each.is_real || is_real_as_bits(op)) &&
                     is_copy(stored, copies_of(each.target));
            }) != nullptr;
   }
@@ -192,12 +191,10 @@ class Signature {
           "that does not, or use --include");
     const Registers copies =
         loaded != nullptr ? copies_of(loaded->target) : Registers(routine_.registers.size());
-    const bool is_read_as_real =
-        loaded == nullptr || loaded->is_real ||
-        std::ranges::any_of(routine_.graph.nodes(), [&](const Node& node) {
-          return (node.op == Op::uint_as_float || node.op == Op::long_as_double) &&
-                 is_copy(node.args[0], copies);
-        });
+    const bool is_read_as_real = loaded == nullptr || loaded->is_real ||
+                                 std::ranges::any_of(routine_.graph.nodes(), [&](const Node& node) {
+                                   return is_bits_as_real(node.op) && is_copy(node.args[0], copies);
+                                 });
     if (!is_read_as_real) return {integer_type(width, true), false};
     return {width == 64 ? Type::f64 : Type::f32, loaded == nullptr || loaded->is_real};
   }

@@ -10,6 +10,13 @@ Term nearest(Term value, ScalarType type) {
                is_real(value.type()) ? value : value.to(Type::f64));
 }
 
+// A double, rounded in that direction to a narrower type.
+Term rounded(Term exact, ScalarType type, std::optional<Op> direction) {
+  const Term near = nearest(exact, type);
+  if (!direction || type.width == 64) return near;
+  return corrected(near, (exact < near), (exact > near), type, *direction);
+}
+
 Term from_integer(Term value, ScalarType type, std::optional<Op> direction) {
   if (!direction) return nearest(value, type);
   if (size_of(value.type()) == 4) return rounded(value.to(Type::f64), type, direction);
@@ -67,12 +74,6 @@ Term corrected(Term near, Term is_above, Term is_below, ScalarType type, Op dire
                         : direction == Op::fma_up ? !negative
                                                   : negative.like(false);
   return real_of(select(outwards, bits + grows, bits - shrinks), type);
-}
-
-Term rounded(Term exact, ScalarType type, std::optional<Op> direction) {
-  const Term near = nearest(exact, type);
-  if (!direction || type.width == 64) return near;
-  return corrected(near, (exact < near), (exact > near), type, *direction);
 }
 
 bool translate_conversion(Frame& at) {

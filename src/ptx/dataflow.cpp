@@ -2,12 +2,14 @@
 
 #include <utility>
 
+#include "graph/ops.hpp"
+
 namespace rngcount::ptx {
 namespace {
 
 using enum Statement::Kind;
 
-constexpr auto slots = static_cast<Register>(Slot::end);
+constexpr auto slots = number_of(Slot::end);
 
 std::optional<Register> register_in(const Graph& graph, NodeId id) {
   return graph[id].op == Op::variable ? std::optional(low_half(graph[id].payload)) : std::nullopt;
@@ -24,9 +26,8 @@ void note_bits(const Graph& graph, NodeId id, bool is_read, Registers& found,
   const bool moves = node.op == Op::select ||
                      (node.op == Op::cast && !is_real(node.type) && node.type != Type::boolean &&
                       size_of(node.type) == size_of(graph.type(node.args[0])));
-  const bool makes_real = node.op == Op::uint_as_float || node.op == Op::long_as_double;
   for (const NodeId operand : node.operands())
-    note_bits(graph, operand, moves ? is_read : !makes_real, found, seen);
+    note_bits(graph, operand, moves ? is_read : !is_bits_as_real(node.op), found, seen);
 }
 
 }  // namespace
@@ -60,7 +61,7 @@ std::vector<Registers> live_registers(const Routine& routine) {
 }
 
 bool draws_in_order(const Routine& routine) {
-  constexpr auto position = static_cast<Register>(Slot::position);
+  constexpr auto position = number_of(Slot::position);
   // For each block, the registers that surely hold the position of the next word.
   std::vector<Registers> current(routine.blocks.size(), ~Registers(routine.registers.size()));
   current[0].reset().set(position);
@@ -99,8 +100,7 @@ bool may_cache_normals(const Routine& routine) {
       }
     }
   }
-  return changed[static_cast<Register>(Slot::float_flag)] ||
-         changed[static_cast<Register>(Slot::double_flag)];
+  return changed[number_of(Slot::float_flag)] || changed[number_of(Slot::double_flag)];
 }
 
 std::optional<u32> loop_to_pause_in(const Routine& routine) {
@@ -125,7 +125,7 @@ Registers registers_read_as_bits(const Routine& routine) {
   Registers found(routine.registers.size());
   found.set(0, slots, true);
   for (const Slot cached : {Slot::cached_float, Slot::cached_double})
-    found.reset(static_cast<Register>(cached));
+    found.reset(number_of(cached));
   std::map<NodeId, bool> seen;
   for (std::size_t before = 0; std::exchange(before, found.count()) != found.count();) {
     for (auto block = routine.blocks.rbegin(); block != routine.blocks.rend(); ++block) {

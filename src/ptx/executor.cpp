@@ -12,8 +12,6 @@ constexpr std::size_t most_nodes = 120'000, most_cells = 4096, longest_guard = 1
 // proof.
 constexpr u64 passes_without_draws = 64;
 
-constexpr Register number_of(Slot slot) { return static_cast<Register>(slot); }
-
 void for_each_statement(const Routine& routine, u32 head, const auto& visit) {
   for (u32 block = head; block < routine.blocks[head].loop_end; ++block)
     std::ranges::for_each(routine.blocks[block].statements, visit);

@@ -140,9 +140,6 @@ std::optional<Op> direction_of(Frame& at);
 // Moves the nearest value by one place if it lies on the wrong side of the true one.
 Term corrected(Term near, Term is_above, Term is_below, ScalarType type, Op direction);
 
-// A double, rounded in that direction to a narrower type.
-Term rounded(Term exact, ScalarType type, std::optional<Op> direction);
-
 // Gives each load and store its object, its offset and a check of its bounds.
 void resolve_memory(Builder& builder);
 

@@ -10,6 +10,7 @@ namespace rngcount::ptx {
 // A register holds a boolean, or bits as a u32 or a u64. In an expression it is an Op::variable
 // whose payload is its number. The first registers are the Slots. Each is 0 until it is assigned.
 using Register = u32;
+constexpr Register number_of(Slot slot) { return static_cast<Register>(slot); }
 
 // A position in the stream is kept with this added, so that a state which was never set up, and so
 // holds 0 or garbage, is told from the thread's own.

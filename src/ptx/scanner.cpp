@@ -27,12 +27,6 @@ std::size_t word_length(std::string_view text) {
   return length;
 }
 
-std::size_t string_length(std::string_view text) {
-  std::size_t length = 1;
-  while (length < text.size() && text[length] != '"') length += text[length] == '\\' ? 2 : 1;
-  return std::min(length + 1, text.size());
-}
-
 }  // namespace
 
 Scanner::Scanner(std::string_view text, std::string_view file_name)
@@ -63,7 +57,7 @@ void Scanner::advance() {
   skip_blanks();
   token_ = rest_.substr(0, rest_.empty()       ? 0
                            : is_word(rest_[0]) ? word_length(rest_)
-                           : rest_[0] == '"'   ? string_length(rest_)
+                           : rest_[0] == '"'   ? quoted_length(rest_)
                                                : 1);
   rest_.remove_prefix(token_.size());
 }

@@ -52,11 +52,11 @@ Simplifier::Facts Simplifier::facts_of(const Node& node) const {
   facts.values = interval_of(node, operand_type, std::array{a.values, b.values, c.values});
   if (is_real(operand_type)) {
     // Fused, a product is not rounded, and may lie beyond its neighbour on neither side.
-    const bool may_fuse = node.op == Op::multiply || node.op == Op::divide || node.op == Op::half ||
-                          node.op == Op::bf16;
+    const bool may_fuse =
+        node.op == Op::multiply || node.op == Op::divide || rounds_to_16_bits(node.op);
     if (is_open_ && may_fuse && facts.values.has_numbers()) {
       const Interval all = whole(node.type);
-      const Rank place = node.op == Op::half || node.op == Op::bf16 ? 0 : 1;
+      const Rank place = rounds_to_16_bits(node.op) ? 0 : 1;
       if (place == 0) facts.values.include(a.values);
       if (facts.values.low != 0) facts.values.low = std::max(facts.values.low - place, all.low);
       if (facts.values.high != -1)

@@ -37,6 +37,13 @@ constexpr std::string_view trimmed(std::string_view text) {
   return text;
 }
 
+// The length of the quotation that starts the text, with its quotes. A backslash escapes one.
+constexpr std::size_t quoted_length(std::string_view text) {
+  std::size_t length = 1;
+  while (length < text.size() && text[length] != text[0]) length += text[length] == '\\' ? 2 : 1;
+  return std::min(length + 1, text.size());
+}
+
 // Whether the text is one number with `mark` between its thousands, such as 1,234,567.
 constexpr bool is_grouped(std::string_view text, char mark) {
   if (text.size() < 5 || text.size() % 4 == 0 || text[0] == '0') return false;

@@ -99,15 +99,15 @@ InputSpace::InputSpace(const Program& program, Generator generator, u32 turn) {
     if (leaf.op != Op::draw)
       return graph.constant({leaf.type, 0});  // what fusing found to be needless
     const auto& [draw, first_word, result] = calls[leaf.payload];
-    std::vector<NodeId> nodes;
+    std::vector<Term> terms;
     for (u32 word = first_word; word < first_word + draw.words; word += draw.input_words()) {
       if (std::ranges::count(inputs_, word, &Input::word) == 0) {
         inputs_.push_back({word, draw.split});
         whole.push_back(draw.domain);
       }
-      nodes.push_back(graph.leaf(Op::variable, draw.input_type(), word));
+      terms.push_back({&graph, graph.leaf(Op::variable, draw.input_type(), word)});
     }
-    return draw.build(graph, nodes, leaf.type, result);
+    return draw.build(terms, leaf.type, result).id;
   });
 }
 

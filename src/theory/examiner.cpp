@@ -7,12 +7,6 @@ namespace {
 
 constexpr int most_tries = 128;
 
-// These show the sign or the bits of a computed NaN, which CUDA leaves open.
-bool shows_nan(Op op) {
-  return op == Op::float_as_uint || op == Op::double_as_long || op == Op::signbit ||
-         op == Op::copysign;
-}
-
 std::size_t cost_of(const Node& node) {
   if (!is_inexact(node.op)) return node.arity == 0 ? 0 : 1;
   return (node.op == Op::pow ? 40 : 4) * (node.type == Type::f64 ? 4 : 1);
@@ -30,9 +24,7 @@ Examiner::Examiner(const Graph& graph, NodeId root, std::vector<NodeId> inputs)
       inputs_(std::move(inputs)),
       intervals_(graph, {&root, 1}, {}, Tolerance::documented),
       matters_(graph.nodes().size()) {
-  const std::vector<bool> needed = graph.needed_by({&root, 1});
-  for (NodeId id = 0; id < needed.size(); ++id) {
-    if (!needed[id]) continue;
+  for (const NodeId id : graph.nodes_for({&root, 1})) {
     cost_ += cost_of(graph[id]);
     if (!is_inexact(graph[id].op) || may_use_measurement_) continue;
     const Node& node = graph[id];

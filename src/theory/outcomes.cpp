@@ -45,7 +45,7 @@ std::optional<Outcomes> outcomes_of(const Program& program, Generator generator)
       with_leaves(program, [&](Graph& graph, const Node& leaf) -> std::optional<NodeId> {
         if (leaf.op != Op::draw)
           return graph.constant({leaf.type, 0});  // what fusing found to be needless
-        return draw.build(graph, std::array{graph.leaf(Op::variable, type)}, leaf.type, 0);
+        return draw.of({&graph, graph.leaf(Op::variable, type)}, leaf.type).id;
       });
   outcomes.program.draws.clear();
   outcomes.raw = outcomes.program.graph.leaf(Op::variable, type);

@@ -16,7 +16,7 @@ constexpr u64 max_period = u64{1} << 26, max_rescaled_period = u64{1} << 20;
 
 // The node that `curand()` returns, which is the raw word unless the generator rescales it.
 NodeId word_of(Graph& graph, NodeId raw, Generator generator) {
-  return curand_draw(DrawKind::word, generator).build(graph, std::array{raw}, Type::u32, 0);
+  return curand_draw(DrawKind::word, generator).of({&graph, raw}, Type::u32).id;
 }
 
 // A period of the program in that word; else 0.
@@ -99,9 +99,8 @@ Term Points::last_raw_of_float(Term bits) const {
   const Term middle = (value.to(Type::f64) + next) * (static_cast<double>(domain_.size()) / 2);
   const Term guess = apply(Op::min, middle.to(Type::u32), domain_.last - 1);
   Term last = guess - 1;
-  const std::array trials{guess, guess + 1};
-  for (const Term trial : trials)
-    last = last + (Term{bits.graph, uniform_of(*bits.graph, generator_, trial.id)} <= value);
+  for (const Term trial : {guess, guess + 1})
+    last = last + (uniform_of(generator_, trial) <= value);
   return last;
 }
 

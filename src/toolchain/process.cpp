@@ -5,17 +5,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cstring>
 #include <fstream>
 #include <sstream>
 
 #include "support/error.hpp"
 
 namespace rngcount {
-namespace {
-
-std::string reason(int error) { return std::generic_category().message(error); }
-
-}  // namespace
 
 ScratchFolder::ScratchFolder() {
   std::error_code error;
@@ -23,7 +19,7 @@ ScratchFolder::ScratchFolder() {
   if (error || mkdtemp(pattern.data()) == nullptr) {
     throw Failure(
         "cannot make a folder to compile in: {}; set TMPDIR to one that can be written to",
-        reason(error ? error.value() : errno));
+        std::strerror(error ? error.value() : errno));
   }
   folder_ = std::filesystem::absolute(pattern);
 }
@@ -36,7 +32,7 @@ ScratchFolder::~ScratchFolder() {
 std::string ScratchFolder::write(const std::string& name, const std::string& text) const {
   if (!(std::ofstream(path(name)) << text << std::flush))
     throw Failure("cannot write {}: {}; set TMPDIR to a folder with room", path(name),
-                  reason(errno));
+                  std::strerror(errno));
   return path(name);
 }
 
@@ -54,10 +50,10 @@ ScratchFolder::Outcome ScratchFolder::run(std::vector<std::string> arguments) co
   pid_t child = 0;
   const int error = posix_spawn(&child, words[0], &files, nullptr, words.data(), environ);
   posix_spawn_file_actions_destroy(&files);
-  if (error != 0) throw Failure("cannot start {}: {}", arguments[0], reason(error));
+  if (error != 0) throw Failure("cannot start {}: {}", arguments[0], std::strerror(error));
   int status = 0;
   while (waitpid(child, &status, 0) < 0) {
-    if (errno != EINTR) throw Failure("cannot wait for {}: {}", arguments[0], reason(errno));
+    if (errno != EINTR) throw Failure("cannot wait for {}: {}", arguments[0], std::strerror(errno));
   }
   return {status == 0, contents_of(log).value_or("")};
 }

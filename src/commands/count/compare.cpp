@@ -10,14 +10,12 @@ namespace rngcount {
 namespace {
 
 Record judged_record(const Entry& entry, const engine::Total& total, const Judgement& found) {
-  const bool timed = total.done != 0 && total.ran.run_seconds > 0;
+  const std::optional<double> rate = total.ran.rate(total.done);
   Record more;
   more.add("z_score", found.z_score)
       .add("verdict", name(found.grade))
       .add("deviation", found.z_score ? Cell(deviation_bar(*found.z_score)) : Cell())
-      .add("speed",
-           timed ? Cell(rate_text(static_cast<double>(total.done) / total.ran.run_seconds) + "/s")
-                 : Cell());
+      .add("speed", rate ? Cell(rate_text(*rate) + "/s") : Cell());
   return count_record(entry, total, found.p_value, more)
       .add("against", found.p_value ? Cell(found.against_others ? "others" : "theory") : Cell());
 }

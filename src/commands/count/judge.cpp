@@ -91,18 +91,11 @@ Judgement Judge::judge(std::size_t row) {
   Judgement found;
   if (!entry.shared_draws) found = needs_others(entry) ? against_others(row) : against_theory(row);
   ++grades_.at(static_cast<std::size_t>(found.grade));
+  verdict_ = std::max(verdict_, found.grade);
   if (found.against_others) ++against_others_;
   if (found.grade == Grade::flagged)
     (found.against_others ? differing_ : contradicting_).insert(stream_name(entry.spec.sampling));
   return found;
-}
-
-Grade Judge::verdict() const {
-  Grade gravest = Grade::untested;
-  for (const Grade grade : every<Grade>()) {
-    if (rows_with(grade) != 0) gravest = grade;
-  }
-  return gravest;
 }
 
 std::string Judge::verdict_text() const {
@@ -111,7 +104,7 @@ std::string Judge::verdict_text() const {
   };
   const char* const none_flagged =
       against_others_ == 0 ? "no count contradicts theory" : "no count is flagged";
-  switch (verdict()) {
+  switch (verdict_) {
     case Grade::untested: return "none: no row could be tested";
     case Grade::too_few: return "n is too small to tell; raise --n";
     case Grade::ok: return none_flagged;
@@ -131,7 +124,7 @@ std::string Judge::verdict_text() const {
 }
 
 void Judge::conclude(Record& summary, bool prose) const {
-  summary.add("verdict", name(verdict()))
+  summary.add("verdict", name(verdict_))
       .add("level", unusual_level)
       .add("tests", tests_)
       .add("flagged", rows_with(Grade::flagged))
@@ -150,7 +143,7 @@ void Judge::conclude(Record& summary, bool prose) const {
     if (rows != 0) print_detail("", fmt::format("in {}, {}", quantity(rows, "row"), text));
   };
   remark(against_others_, "there is no theory, so p is against the nearest other generator");
-  if (verdict() != Grade::too_few) remark(rows_with(Grade::too_few), "n is too small to tell");
+  if (verdict_ != Grade::too_few) remark(rows_with(Grade::too_few), "n is too small to tell");
   remark(rows_with(Grade::untested),
          "a test needs independent samples, and --probability or other generators that agree");
 }

@@ -40,7 +40,6 @@ class Judge {
   Judgement against_others(std::size_t row) const;
   std::vector<stats::Count> counts_of_others(std::size_t row) const;
   u64 rows_with(Grade grade) const { return grades_.at(static_cast<std::size_t>(grade)); }
-  Grade verdict() const;
   std::string verdict_text() const;
 
   std::span<const Entry> rows_;
@@ -51,6 +50,7 @@ class Judge {
   std::map<std::string, std::map<Generator, std::size_t>> peers_;
 
   std::array<u64, names_of(Grade{}).size()> grades_{};
+  Grade verdict_ = Grade::untested;
   u64 against_others_ = 0;
   std::set<std::string> contradicting_, differing_;  // the streams of flagged rows
 };
