@@ -58,19 +58,24 @@ class Commands(Case):
 
         renamed = {"from": "from_", "D": "define"}
         for_text = {"format", "no_header", "q", "help", "version"}
+        options, taken = set(), set()
         for command in re.findall(r"(?m)^  (\w+)  +\w", printed().split("Usage:")[0]):
-            with self.subTest(command):
-                names = re.findall(r"(?m)^  --?([\w-]+)", printed(command))
-                options = {renamed.get(name, name.replace("-", "_")) for name in names} - for_text
-                hints = typing.get_type_hints(getattr(rngcount, command))
-                (keywords,) = typing.get_args(hints.pop("options"))
-                taken = {*hints, *keywords.__annotations__}
-                self.assertEqual(taken - {"return", "functions", "integrand", "files"}, options)
+            names = re.findall(r"(?m)^  --?([\w-]+)", printed(command))
+            own = {renamed.get(name, name.replace("-", "_")) for name in names} - for_text
+            hints = typing.get_type_hints(getattr(rngcount, command))
+            (keywords,) = typing.get_args(hints.pop("options"))
+            self.assertLessEqual(own, {*hints, *keywords.__annotations__}, command)
+            options |= own
+            taken |= {*hints, *keywords.__annotations__}
+        self.assertEqual(taken - {"return", "functions", "integrand", "files"}, options)
+        with self.assertRaisesRegex(rngcount.Error, "--seed"):
+            rngcount.exact("u == 1", seed=1)
 
     def test_each_command(self):
         self.assertEqual(rngcount.count("half(u) == 1", n=1e6, seed=9)[0]["n"], 10**6)
         self.assertEqual(rngcount.exact("u == 1")[0]["words"], 128)
         self.assertEqual(rngcount.draw("w", n=1)[0]["value"], 0x6627E8D5)
+        self.assertEqual(rngcount.draw(value="w", n=1)[0]["value"], 0x6627E8D5)
         self.assertEqual(rngcount.force("u == 1", gen="xorwow")[0]["seed"], "7681983")
         self.assertEqual([row["index"] for row in rngcount.find("i % 4 == 1", n=8)], [1, 5])
         self.assertEqual([row["count"] for row in rngcount.tally(key="i % 2", n=5)], [3, 2])
@@ -101,6 +106,8 @@ class Commands(Case):
     def test_a_large_float_keeps_its_value(self):
         rows = rngcount.count(n=1, seed=[2.0**63, 1e19])
         self.assertEqual([int(row["seed"]) for row in rows], [2**63, 10**19])
+        (row,) = rngcount.draw("A / 3", n=1, define={"A": 2.0**63})
+        self.assertEqual(row["value"], 2.0**63 / 3)
 
     @unittest.skipUnless(importlib.util.find_spec("jax"), "it needs JAX")
     def test_a_jax_key(self):

@@ -4,87 +4,68 @@ import warnings
 from subprocess import TimeoutExpired
 from typing import Any, Unpack
 
-from rngcount import _options
-from rngcount._options import File, Number, Questions
+from rngcount._options import File, Options, Questions
 from rngcount._program import run
-from rngcount._results import Error, Rows
-
-__all__ = [
-    "Error",
-    "Rows",
-    "assert_never",
-    "compare",
-    "count",
-    "devices",
-    "draw",
-    "exact",
-    "find",
-    "force",
-    "integrate",
-    "merge",
-    "sample",
-    "tally",
-]
+from rngcount._results import Error as Error
+from rngcount._results import Rows as Rows
 
 
-def count(where: Questions | None = None, **options: Unpack[_options.Count]) -> Rows:
+def count(where: Questions | None = None, **options: Unpack[Options]) -> Rows:
     """Counts the samples for which an event holds."""
     return run("count", {"where": where, **options})
 
 
-def draw(value: str | None = None, **options: Unpack[_options.Draw]) -> Rows:
+def draw(value: str | None = None, /, **options: Unpack[Options]) -> Rows:
     """Gives the values that a stream holds."""
     return run("draw", {"value": value, **options})
 
 
-def exact(where: Questions | None = None, **options: Unpack[_options.Exact]) -> Rows:
+def exact(where: Questions | None = None, **options: Unpack[Options]) -> Rows:
     """Finds which of the generator's outputs satisfy an event, and with what chance."""
     return run("exact", {"where": where, **options})
 
 
-def compare(where: Questions | None = None, **options: Unpack[_options.Count]) -> Rows:
+def compare(where: Questions | None = None, **options: Unpack[Options]) -> Rows:
     """Sets the generators side by side on edge values, or on this event."""
     return run("compare", {"where": where, **options})
 
 
-def find(where: str | None = None, **options: Unpack[_options.Find]) -> Rows:
+def find(where: str | None = None, **options: Unpack[Options]) -> Rows:
     """Locates the hits in a run. There may be none."""
     return run("find", {"where": where, **options}, may_find_nothing=True)
 
 
-def force(where: str | None = None, **options: Unpack[_options.Force]) -> Rows:
+def force(where: str | None = None, **options: Unpack[Options]) -> Rows:
     """Finds a seed that makes a sample hit. If there is none, there is no row."""
     return run("force", {"where": where, **options}, may_find_nothing=True)
 
 
-def tally(where: Questions | None = None, **options: Unpack[_options.Tally]) -> Rows:
+def tally(where: Questions | None = None, **options: Unpack[Options]) -> Rows:
     """Counts, sums and bounds a value by key."""
     return run("tally", {"where": where, **options})
 
 
-def sample(weights: File, **options: Unpack[_options.Sample]) -> Rows:
+def sample(weights: File, **options: Unpack[Options]) -> Rows:
     """Draws indices from a file of weights."""
     return run("sample", {"weights": weights, **options})
 
 
-def integrate(integrand: str, /, **options: Unpack[_options.Integrate]) -> Rows:
+def integrate(integrand: str, /, **options: Unpack[Options]) -> Rows:
     """Integrates an expression in x, from `from_` to `to`."""
     return run("integrate", options, [integrand])
 
 
-def merge(*files: File, expect: Number | None = None, **options: Unpack[_options.Output]) -> Rows:
+def merge(*files: File, **options: Unpack[Options]) -> Rows:
     """Adds up shards or checkpoints."""
-    return run("merge", {"expect": expect, **options}, files)
+    return run("merge", options, files)
 
 
-def devices(**options: Unpack[_options.Output]) -> Rows:
+def devices(**options: Unpack[Options]) -> Rows:
     """Tells which GPUs and CPU features are usable."""
     return run("devices", options)
 
 
-def assert_never(
-    where: str, *, search_seconds: float = 30, **options: Unpack[_options.Proof]
-) -> None:
+def assert_never(where: str, *, search_seconds: float = 30, **options: Unpack[Options]) -> None:
     """Raises AssertionError unless `exact` proves that the event never holds.
 
     The error has the chance, a witness, and a seed if `force` finds one in `search_seconds`.

@@ -1,4 +1,4 @@
-"""The keywords that each command takes. `rngcount COMMAND --help` says what they mean."""
+"""The options as keywords. `rngcount COMMAND --help` says which of them a command takes."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
@@ -11,24 +11,13 @@ Numbers = Number | Iterable[Number]
 Names = str | Iterable[str]
 
 
-class Output(TypedDict, total=False):
-    fields: Names
-
-
-class Computing(TypedDict, total=False):
-    n: Numbers
-    gen: Names
-    layout: Names
-    column: int | str
-    backend: Names
-    device: Numbers
-    jobs: int
-
-
-class Question(Computing, total=False):
+class Options(TypedDict, total=False):
+    key: str
+    value: str
     define: Mapping[str, Numbers]
     param: Mapping[str, Numbers]
     table: Mapping[str, File]
+    column: int | str
     no_fmad: bool
     include: File | Sequence[File]
     I: File | Sequence[File]  # noqa: E741
@@ -37,9 +26,10 @@ class Question(Computing, total=False):
     ptx: File | Sequence[File]
     name: Questions
     functions: Mapping[str, object]  # Each is a @triton.jit function.
-
-
-class Stream(Output, total=False):
+    n: Numbers
+    calls: Number
+    gen: Names
+    layout: Names
     seed: Numbers
     jax_key: object  # A key, or its two words.
     grid: Names
@@ -49,59 +39,22 @@ class Stream(Output, total=False):
     subsequence: Number
     offset: Numbers
     init: str
-    kernel: Names
-
-
-class Run(Stream, total=False):
-    calls: Number
-
-
-class Resumable(Question, Run, total=False):
-    checkpoint: File
-    shard: str
-
-
-class Count(Resumable, total=False):
-    probability: Number
-    expect: Number
-
-
-class Draw(Question, Run):
-    pass
-
-
-class Proof(Question, total=False):
-    effort: Number
-
-
-class Exact(Proof, Output, total=False):
-    value: str
-    calls: Number
-    expect: Number
-    expect_below: Number
-
-
-class Find(Question, Run, total=False):
-    value: str
-    limit: Number
-
-
-class Force(Proof, Stream, total=False):
     element: Number
     words: Numbers
-
-
-class Tally(Resumable, total=False):
-    key: str
-    value: str
-
-
-class Sample(Computing, Run, total=False):
+    limit: Number
     list: bool
-
-
-class Integrate(Question, Run, total=False):
     from_: Number
     to: Number
     step: Number
     method: str
+    backend: Names
+    kernel: Names
+    device: Numbers
+    jobs: int
+    effort: Number
+    checkpoint: File
+    shard: str
+    probability: Number
+    expect: Number
+    expect_below: Number
+    fields: Names

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -30,16 +30,13 @@ def program() -> str:
 
 
 def text_of(value: object) -> str:
+    """The program reads whole numbers exactly, and `str(2.0**63)` is not 2^63."""
+    if isinstance(value, float) and 2**53 < value < 2**64:
+        return f"{value:.1f}"
     return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
 
 
-def exact_text_of(value: object) -> str:
-    """The program reads whole numbers exactly, and `str(2.0**63)` is not 2^63."""
-    is_long = isinstance(value, float) and 2**53 < value < 2**64
-    return f"{value:.0f}" if is_long else text_of(value)
-
-
-def items_of(value: Any, spell: Callable[[object], str] = text_of) -> list[str]:
+def items_of(value: Any) -> list[str]:
     """An array of NumPy, PyTorch or JAX counts as a list, and so does a Threefry key of JAX."""
     if isinstance(value, range) and value.step > 0 and value[MOST_LISTED:]:
         return [f"{value[0]}..{value[-1]}:{value.step}"]
@@ -47,7 +44,7 @@ def items_of(value: Any, spell: Callable[[object], str] = text_of) -> list[str]:
         value = sys.modules["jax"].random.key_data(value)
     value = value.tolist() if hasattr(value, "tolist") else value
     is_list = isinstance(value, Iterable) and not isinstance(value, str)
-    return [spell(item) for item in value] if is_list else [spell(value)]
+    return [text_of(item) for item in value] if is_list else [text_of(value)]
 
 
 def arguments_of(keyword: str, value: object) -> Iterator[str]:
@@ -58,7 +55,7 @@ def arguments_of(keyword: str, value: object) -> Iterator[str]:
     elif isinstance(value, Mapping):
         yield from (f"{option}={name}={','.join(items_of(each))}" for name, each in value.items())
     elif value is not None and value is not False:
-        items = items_of(value, exact_text_of)
+        items = items_of(value)
         if keyword not in REPEATED or not items:
             items = [",".join(items)]
         yield from (f"{option}={item}" for item in items)
@@ -94,8 +91,7 @@ def run(
     arguments = [program(), command, "--format=json"]
     with tempfile.TemporaryDirectory(prefix="rngcount-") as folder:
         for name, function in (options.pop("functions", None) or {}).items():
-            ptx = ptx_of(name, function)
-            Path(folder, f"{name}.ptx").write_text(ptx, encoding="utf-8")
+            Path(folder, f"{name}.ptx").write_text(ptx_of(name, function), encoding="utf-8")
             arguments.append(f"--ptx={folder}/{name}.ptx")
         for keyword, value in options.items():
             arguments += arguments_of(keyword, value)
