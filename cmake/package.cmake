@@ -3,6 +3,7 @@
 install(TARGETS rngcount)
 install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
+include(${CMAKE_CURRENT_LIST_DIR}/notices.cmake)
 
 # fmt is the one shared library that a system may lack, so a copy goes with the program. A .deb
 # depends on the system's instead. The copy is not in lib/, which `pip install --target` leaves out.

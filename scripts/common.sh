@@ -125,15 +125,7 @@ lock_build_dir() {
 }
 
 # Prints the first nvcc of CUDA 12 or later, if there is one.
-find_nvcc() {
-  local nvcc
-  for nvcc in "${CUDACXX:-nvcc}" /usr/local/cuda/bin/nvcc; do
-    if [[ $("$nvcc" --version 2>/dev/null) =~ release\ ([0-9]+) ]] && ((BASH_REMATCH[1] >= 12)); then
-      command -v "$nvcc"
-      return
-    fi
-  done
-}
+find_nvcc() { cmake -P "$root/cmake/find_nvcc.cmake"; }
 
 knows_nvcc() { grep -qs '^CMAKE_CUDA_COMPILER:[A-Z]*=/' "$build_dir/CMakeCache.txt"; }
 

@@ -8,7 +8,6 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.cu)
 list(FILTER sources EXCLUDE REGEX "/absent[.]cpp$")
 rngcount_module(gpu SOURCES ${sources}
   USES rngcount_job rngcount_toolchain CUDA::cudart_static ${CMAKE_DL_LIBS})
-list(GET CUDAToolkit_INCLUDE_DIRS 0 cuda_include_dir)
 set_property(SOURCE nvrtc_library.cpp PROPERTY COMPILE_DEFINITIONS
-             RNGCOUNT_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}"
-             RNGCOUNT_CUDA_INCLUDE_DIR="${cuda_include_dir}")
+             RNGCOUNT_CUDA_LIBRARY_DIR="${RNGCOUNT_CUDA_LIBRARY_DIR}"
+             RNGCOUNT_CUDA_INCLUDE_DIR="${RNGCOUNT_CUDA_INCLUDE_DIR}")

@@ -18,5 +18,5 @@ add_custom_command(
 rngcount_module(toolchain SOURCES compilers.cpp headers.cpp process.cpp wheels.cpp embedded_headers.cpp
   USES rngcount_support ${CMAKE_DL_LIBS})
 set_property(SOURCE compilers.cpp PROPERTY COMPILE_DEFINITIONS
-             RNGCOUNT_BUILT_WITH_NVCC="${CMAKE_CUDA_COMPILER}"
+             RNGCOUNT_BUILT_WITH_NVCC="${RNGCOUNT_BUILT_WITH_NVCC}"
              RNGCOUNT_BUILT_WITH_CXX="${CMAKE_CXX_COMPILER}")

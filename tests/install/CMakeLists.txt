@@ -4,6 +4,7 @@ add_test(NAME deb COMMAND ${here}/deb_test.sh ${CMAKE_CPACK_COMMAND} ${PROJECT_B
 add_test(NAME architectures COMMAND ${CMAKE_COMMAND} -P ${here}/architectures_test.cmake)
 add_test(NAME old_cmake COMMAND ${here}/old_cmake_test.sh)
 add_test(NAME missing_libraries COMMAND ${here}/missing_libraries_test.sh ${CMAKE_COMMAND})
+add_test(NAME find_nvcc COMMAND ${here}/find_nvcc_test.sh ${CMAKE_COMMAND})
 add_test(NAME nvidia_wheels COMMAND ${here}/nvidia_wheels_test.sh $<TARGET_FILE:rngcount>)
 add_test(NAME fallback
          COMMAND ${here}/fallback_test.sh $<$<BOOL:${RNGCOUNT_HAS_CUDA}>:${CMAKE_CUDA_COMPILER}>)

@@ -15,4 +15,9 @@ files=$(dpkg-deb --contents "$work"/rngcount_*.deb)
 for file in bin/rngcount share/zsh/vendor-completions/_rngcount share/bash-completion/completions/rngcount; do
   grep " \./usr/$file$" <<<"$files"
 done
+if grep -q '^fmt_DIR:PATH=/usr/lib/' "$2/CMakeCache.txt"; then
+  for notice in fmt CLI11 hwy Boost nlohmann_json Apache-2.0; do
+    grep " \./usr/share/doc/rngcount/licenses/$notice.txt$" <<<"$files"
+  done
+fi
 [[ $files != *site-functions* && $files != *libfmt* ]]
