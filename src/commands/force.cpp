@@ -2,7 +2,7 @@
 
 #include "commands/commands.hpp"
 #include "commands/output.hpp"
-#include "graph/bounds.hpp"
+#include "job/init_period.hpp"
 #include "library/lower.hpp"
 #include "rng/inverse.hpp"
 
@@ -23,22 +23,6 @@ std::string line_for(const Entry& entry, u64 element = 0) {
   if (!library.uses_curand)
     start.offset += place.turn * StepPlan(program, sampling.generator).words;
   return library.resume(sampling, start);
-}
-
-// Whether --init starts this thread at one place, whatever the seed.
-bool ignores_seed(const Sampling& sampling, u64 thread) {
-  if (!sampling.init) return false;
-  const InitFormula& init = sampling.init->compiled->formula;
-  Graph graph;
-  const auto with_thread = [&](const Node& leaf) -> std::optional<NodeId> {
-    if (leaf.op != Op::thread) return std::nullopt;
-    return graph.constant(static_cast<i64>(thread));
-  };
-  return std::ranges::all_of(graph.import(init.graph, init.arguments, with_thread),
-                             [&](NodeId argument) {
-                               const auto [least, greatest] = integer_bounds(graph, argument);
-                               return least.bits == greatest.bits;
-                             });
 }
 
 std::string sample_name(u64 element) {
@@ -187,17 +171,12 @@ Exit force(Session& session) {
   // a short search, that is all the seeds that it is at all likely to need.
   const double likely = analysis.theory.chance() ? 32 / analysis.theory.chance()->p : HUGE_VAL;
   const bool is_short = likely < 0x1p60 && run.rough_seconds(likely) < longest_search_seconds;
-  const bool has_one_start = ignores_seed(from, place.stream);
-  const u64 first_seeds = is_short ? static_cast<u64>(likely) : seeds_before_proof;
-  search_to(has_one_start ? 1 : std::min(search.seeds, first_seeds));
+  const Period period =
+      from.init ? period_of_starts(from.init->compiled->formula, place.stream) : Period();
+  const u64 seeds = std::min(search.seeds, period.value_or(search.seeds));
+  search_to(std::min(seeds, is_short ? static_cast<u64>(likely) : seeds_before_proof));
   const std::string question = question_text(*spec.where, spec);
-  if (!found && has_one_start && !interrupted()) {
-    return say_no(writer, fmt::format("no seed makes {} hold for {}: --init starts its thread, {}, "
-                                      "at the same place under every seed; put `seed` in --init, "
-                                      "or choose another --element",
-                                      question, sample_name(element), place.stream));
-  }
-  if (!found) {
+  if (!found && searched != period) {
     engine::complete(session, entry, analysis, *entry.plan.side, {});
     const u64 effort = request.effort.value_or(theory::default_effort / 20);
     const theory::Proof proof = analysis.prove({effort});
@@ -215,19 +194,31 @@ Exit force(Session& session) {
           writer,
           "no seed makes " + question +
               " hold as it is computed here, but a compiler may differ; see `rngcount exact`");
-    if (const double seconds = run.rough_seconds(1 / proof.high);
+    if (const double seconds = run.rough_seconds(
+            std::min(1 / proof.high, period ? static_cast<double>(*period) : HUGE_VAL));
         seconds > longest_search_seconds) {
       if (place_witness(session, entry, proof.witness))
         return say_placed(writer, request.output.quiet, entry, proof);
       warn(fmt::format("the chance is at most {}, so this search may take {} or more",
                        one_in(proof.high), duration_text(seconds)));
     }
-    if (searched < search.seeds) search_to(search.seeds);
+    if (searched < seeds) search_to(seeds);
   }
   if (!found && interrupted()) {
     say_no(writer, fmt::format("interrupted: no seed so far will do; go on with --seed {}",
                                from.seed + searched));
     return Exit::interrupted;
+  }
+  if (!found && searched == period) {
+    return say_no(
+        writer,
+        fmt::format("no seed makes {} hold for {}: --init starts its thread, {}, {}, or choose "
+                    "another --element",
+                    question, sample_name(element), place.stream,
+                    searched == 1 ? "at the same place under every seed; put `seed` in --init"
+                                  : fmt::format("at the same places again after {} seeds; give "
+                                                "--init more of the seed's bits",
+                                                grouped(searched))));
   }
   if (!found)
     return say_no(writer, fmt::format("no seed from {} up makes {} hold; try a lower --seed",

@@ -42,6 +42,40 @@ TEST_CASE("force searches no seeds for a thread whose --init ignores them") {
         run("force -q --subsequence 3 --offset 1 --where 'u < 1e-3f'").out);
 }
 
+TEST_CASE("force ends where --init repeats its starts") {
+  const std::pair<const char*, const char*> cases[] = {
+      {"seed & 255, t, 0", "256"},
+      {"(seed * 7 + t) % 1024, t, 0", "1,024"},
+      {"(seed + t) % 1000, t, seed % 3", "3,000"},
+      {"(short)(seed << 1) ^ (short)(seed << 1) >> 7, 0, 0", "65,536"},
+      {"5, seed & 0xf0, 0", "256"}};
+  for (const auto& [init, period] : cases) {
+    CAPTURE(init);
+    const Outcome miss = run(fmt::format("force --seed 9 --init '{}' --where 'w == 5'", init));
+    CHECK(miss.status == 1);
+    CHECK_THAT(miss.out, mentions(fmt::format("again after {} seeds", period)));
+  }
+  // Each of these starts comes late, after many seeds that a wrong period would end with.
+  const std::pair<const char*, u64> late[] = {{"seed & 255", 255},
+                                              {"seed % 1000", 999},
+                                              {"seed >> 12 & 3", 3 << 12},
+                                              {"seed / 1000 % 4", 3000},
+                                              {"seed == 777", 777},
+                                              {"(bool)(seed & 64)", 64},
+                                              {"seed * seed % 1009", 500},
+                                              {"(1 << seed) & 512", 9},
+                                              {"(seed & 1) + seed / 50 * 2", 51},
+                                              {"(int)(seed * 0.01) & 1", 100}};
+  for (const auto& [rule, seed] : late) {
+    const std::string init = fmt::format("--init '{}, 0, 0'", rule);
+    CAPTURE(init);
+    const std::string word =
+        words_of(run(fmt::format("draw -q --value w --seed {} {}", seed, init)).out).at(0);
+    CHECK(run(fmt::format("force -q --where 'w == {}u' {}", word, init)).out ==
+          fmt::format("{}\n", seed));
+  }
+}
+
 TEST_CASE("force --element finds the first seed of a sweep that has a hit there") {
   const std::string cases[] = {
       "--gen xorwow --grid 3x5 --offset 2 --subsequence 9 --where 'u < 0.02f'",
