@@ -204,6 +204,7 @@ class Readings {
       place(session_, rows_[row], whole, expect);
       startup_seconds_ += std::exchange(rows_[row].ran.setup_seconds, before) - before;
     }
+    check_expectable(session_, largest, guess);
     const Side side = *largest.plan.side;
     if (library_side(largest) == Side::gpu) expect_theories(left);
     Analysis& analysis = analysis_of(largest, library_side(largest));

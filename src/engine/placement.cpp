@@ -11,6 +11,9 @@ namespace {
 // Roughly, on one core, for each node of a program with exact math.
 constexpr double seconds_per_node = 1e-10;
 
+// What may go into settling a count, where the alternative is to refuse it.
+constexpr double seconds_to_settle = 20;
+
 Job job_of_cases(const Program& program, const Outputs& outputs, const RangeSet& indices) {
   Job job = job_of(program, outputs, indices_to(indices.back().last + 1));
   job.likely_samples = static_cast<double>(size_of(indices));
@@ -74,7 +77,7 @@ Side place(Session& session, Entry& row, const Demand& demand,
   if (row.done != 0 && row.ran.math != math) {
     throw UsageError(
         "{} was begun with the math library of {}, and this back end has {}; resume it where it "
-        "began",
+        "began, or see its result with `rngcount merge`",
         session.request.run.checkpoint.value_or(""), row.ran.math, math);
   }
   if (row.ran.math != math) row.theory = {};
@@ -98,6 +101,7 @@ Demand settled(Session& session, const Entry& row, Demand demand, const Inquiry&
   const Outputs& outputs = inquiry.outputs;
   // An integral, which is a sum, also looks at points that are not among its samples.
   if (demand.math == Math::exact || row.plan.side || !outputs.summed.empty() ||
+      session.request.run.checkpoint ||
       !session.machine.may_spare_gpu(row.plan.backend, demand.kernel))
     return demand;
   Settler& settler = session.settler;
@@ -109,6 +113,27 @@ Demand settled(Session& session, const Entry& row, Demand demand, const Inquiry&
       ((inquiry.hits || session.machine.cpu_is_sooner(demand)) && settler.settles_samples(inquiry)))
     demand.math = Math::exact;
   return demand;
+}
+
+void check_expectable(const Session& session, const Entry& row,
+                      const std::function<bool()>& is_settled) {
+  const Request& request = session.request;
+  if (!request.expect || row.plan.side != Side::cpu || row.ran.math == "exact" ||
+      std::ranges::count(request.backends, BackendChoice::cpu) != 0 || is_settled())
+    return;
+  throw UsageError(
+      "--expect {}: this count may differ between a GPU and a CPU, since it follows {}; check a "
+      "GPU's with --backend gpu, or this machine's with --backend cpu",
+      *request.expect, row.plan.program->compiled ? "hardware approximations" : "the math library");
+}
+
+void check_expectable(Session& session, const Entry& row, const theory::Analysis& analysis) {
+  const Program& program = analysis.program;
+  check_expectable(session, row, [&] {
+    return session.settler.settles_census(analysis, *row.plan.program) ||
+           Settler(session.machine, seconds_to_settle)
+               .settles_samples({program, {.counted = {*program.where}}, row.spec.sampling});
+  });
 }
 
 double likely_samples(const Session& session, const Entry& row, double samples) {

@@ -13,9 +13,16 @@ Side place(Session& session, Entry& row, const Demand& demand,
            const std::function<void()>& meanwhile = {});
 
 // The demand, with exact math if `auto` is to place the row and no math library can change what it
-// will show: its outputs, and any theory that the analysis gives it.
+// will show: its outputs, and any theory that the analysis gives it. A row that is stored keeps its
+// math, since another machine may not settle what this one can.
 Demand settled(Session& session, const Entry& row, Demand demand, const Inquiry& inquiry,
                const theory::Analysis* analysis);
+
+// --expect checks a GPU's count, unless --backend asks for the CPU's. So these refuse a row that
+// `auto` has given the host's math library, unless its count is settled.
+void check_expectable(const Session& session, const Entry& row,
+                      const std::function<bool()>& is_settled);
+void check_expectable(Session& session, const Entry& row, const theory::Analysis& analysis);
 
 // The side whose math library a row follows, once it is placed. An exact row takes the host's.
 inline Side library_side(const Entry& row) {

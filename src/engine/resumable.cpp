@@ -2,8 +2,30 @@
 
 #include "checkpoint/format.hpp"
 #include "support/stopwatch.hpp"
+#include "support/text.hpp"
 
 namespace rngcount::engine {
+namespace {
+
+// `auto` would give a GPU the rows that follow a math library. Where the rows of one stream began
+// with the host's, they stay on the CPU. It tells whether any of those has work left.
+bool keep_on_cpu(const Machine& machine, std::span<Entry> rows) {
+  const auto began_there = [](const Entry& row) {
+    return row.done != 0 && row.ran.side == Side::cpu && row.ran.math != "exact";
+  };
+  if (!machine.may_spare_gpu(rows[0].plan.backend, Kernel::fast) ||
+      std::ranges::none_of(rows, began_there))
+    return false;
+  bool has_work = false;
+  for (Entry& row : rows) {
+    if (math_of(*row.plan.program) == Math::exact) continue;
+    row.plan.backend = BackendChoice::cpu;
+    has_work = has_work || !row.state.todo.empty();
+  }
+  return has_work;
+}
+
+}  // namespace
 
 ResumableRun::ResumableRun(Session& session, std::vector<Entry>& rows)
     : request_(session.request), rows_(rows) {
@@ -11,6 +33,15 @@ ResumableRun::ResumableRun(Session& session, std::vector<Entry>& rows)
   for (Entry& row : rows) row.state.todo = part_of(row, shard);
   if (request_.run.checkpoint)
     checkpoint_.emplace(*request_.run.checkpoint, name(request_.command), shard, rows);
+  bool leaves_gpu_idle = false;
+  for (const RowSet& set : session.row_sets) {
+    leaves_gpu_idle |=
+        keep_on_cpu(session.machine, std::span(rows).subspan(set.first, set.sizes * set.questions));
+  }
+  if (leaves_gpu_idle)
+    warn(
+        "this run began with the host's math library, so it stays on the CPU; a new --checkpoint "
+        "file can use a GPU");
   for (const Entry& row : rows) {
     // The line shows a share, so a sweep of more than 2^64 samples can do without its true total.
     const u64 all = row.done + samples_in(row.spec.sampling.lattice(), row.state.todo);

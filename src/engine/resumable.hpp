@@ -18,7 +18,8 @@ inline Shortfall interrupted_if(bool partial) {
 
 class ResumableRun {
  public:
-  // Gives each row this shard's samples to do, and then whatever a checkpoint says of it.
+  // Gives each row this shard's samples to do, and then whatever a checkpoint says of it, with the
+  // back end if its math library matters.
   ResumableRun(Session& session, std::vector<Entry>& rows);
 
   // Does the work, until it is finished or interrupted. However it ends, finished work is saved.

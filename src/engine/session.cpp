@@ -32,6 +32,21 @@ std::vector<std::vector<Define>> define_sets(const Request& request) {
   return sets;
 }
 
+// With no card known, a small array has a thread for each element, which a tiny GPU may lack.
+void warn_of_unknown_card(Machine& machine, std::span<const Entry> rows) {
+  u64 threads = 0;
+  for (const Entry& row : rows) {
+    if (library_of(row.spec.sampling.layout).grid_from == Library::GridFrom::user_or_gpu)
+      threads = std::max(threads, row.spec.sampling.grid.size());
+  }
+  constexpr u64 on_every_gpu = 1024;
+  if (threads <= on_every_gpu || machine.full_grid()) return;
+  warn(
+      fmt::format("this is the stream of any GPU that runs {} threads at once, as all that --card "
+                  "names do; for a smaller one, give --grid",
+                  grouped(threads)));
+}
+
 }  // namespace
 
 Session::Session(const Request& given, Machine& on) : request(given), machine(on), code_(given) {
@@ -194,12 +209,6 @@ Sampling Session::sampling_for(SamplingOptions options, bool draws_a_run) {
                      library.name);
   }
   if (library.grid_from == Library::GridFrom::user_or_gpu && !options.grid) {
-    if (request.run.checkpoint) {
-      throw UsageError(
-          "a checkpoint must not depend on this machine's GPU; give --layout {} its --card or "
-          "--grid",
-          library.name);
-    }
     // Only the first element of a small array is the same on every grid.
     const bool grid_matters = draws_a_run || (request.command == Command::force && options.n > 1);
     options.grid = grid_matters ? machine.full_grid() : full_grid(1, 256);
@@ -277,24 +286,14 @@ void Session::begin_work(const SweepOptions& options, std::span<const Entry> row
   if (!unused_.empty()) {
     throw UsageError("no expression uses {}; use it, or drop its -D or --table", *unused_.begin());
   }
-  // `exact --expect 0` asks for a proof, which holds on every back end.
-  const bool checks_a_count =
-      request.expect && (request.command != Command::exact || *request.expect != 0);
   std::set<u64> degenerate_seeds;
   for (const Entry& row : rows) {
-    // A stored or checked result must not depend on what `auto` chooses.
-    if ((checks_a_count || request.run.checkpoint) &&
-        row.plan.backend == BackendChoice::automatic && math_of(*row.plan.program) != Math::exact) {
-      throw UsageError(
-          "this expression follows {}, which may differ between GPU and CPU; "
-          "with {}, give --backend gpu or --backend cpu",
-          row.plan.program->compiled ? "hardware approximations" : "the math library",
-          request.expect ? "--expect" : "--checkpoint");
-    }
     if (const auto seed = row.spec.sampling.degenerate_seed(); seed && options.draws_a_run)
       degenerate_seeds.insert(*seed);
   }
   for (const u64 seed : degenerate_seeds) warn(degeneracy_of(seed));
+  if (request.grids.empty() && !request.card && !request.all_layouts)
+    warn_of_unknown_card(machine, rows);
   const OutputOptions& output = request.output;
   const bool hides_seed = output.quiet || output.format == Format::raw ||
                           output.format == Format::text || !output.fields.empty();

@@ -18,11 +18,12 @@ struct Inquiry {
 };
 
 // A result is settled if it is the same for every error that docs/math-errors.md allows, and the
-// host's library gives it too. The checks of one settler together take less time than starting a
-// GPU would. One that would take longer says no.
+// host's library gives it too. The checks of one settler together take so many seconds, by default
+// fewer than starting a GPU would. One that would take longer says no.
 class Settler {
  public:
-  explicit Settler(Machine& machine) : machine_(machine) {}
+  explicit Settler(Machine& machine, double seconds = 0.1)
+      : machine_(machine), seconds_left_(seconds) {}
 
   // The cases of a theory, as a CaseRunner is given them.
   bool settles_cases(const Program& program, const Outputs& outputs, const RangeSet& indices);
@@ -35,7 +36,7 @@ class Settler {
 
  private:
   Machine& machine_;
-  double seconds_left_ = 0.1;  // by estimates, so that a busy machine makes the same choices
+  double seconds_left_;  // by estimates, so that a busy machine makes the same choices
   std::map<std::pair<const Program*, Generator>, bool> censuses_;
 };
 

@@ -2,6 +2,7 @@
 // on a fresh block of four words.
 #include "library/library.hpp"
 #include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace rngcount {
 namespace {
@@ -33,13 +34,23 @@ Halving launches_of(const Sampling& s) {
   return cuts;
 }
 
-void check(Sampling& sampling, const SamplingOptions& options) {
-  if (!options.grid) {
+// A tensor that does not fill the card has a thread for each element, whatever the card.
+Grid grid_without_card(u64 size) {
+  u64 most = ~u64{0};
+  for (std::size_t card = 0; card < names_of(Card{}).size(); ++card)
+    most = std::min(most, full_grid(static_cast<Card>(card)).size());
+  if (size > most) {
     throw UsageError(
-        "--layout torch takes its grid from the GPU, and none is usable; name a card, as in --card "
-        "h100, or give --grid Bx256 with B = SMs * (max threads per SM / 256): 1056x256 for an "
-        "H100 SXM, 864x256 for an A100");
+        "PyTorch's stream for more than {} elements depends on the GPU, and none is usable; name a "
+        "card, as in --card h100, or give --grid Bx256 with B = SMs * (max threads per SM / 256): "
+        "1056x256 for an H100 SXM, 864x256 for an A100",
+        grouped(most));
   }
+  return {divide_up(std::max<u64>(size, 1), 256), 256};
+}
+
+void check(Sampling& sampling, const SamplingOptions& options) {
+  if (!options.grid) sampling.grid = grid_without_card(sampling.n);
   if (sampling.grid.threads != 256) {
     throw UsageError("PyTorch launches blocks of 256 threads, not {}; give --grid {}x256",
                      sampling.grid.threads, sampling.grid.blocks);

@@ -171,7 +171,28 @@ TEST_CASE("--expect names the rows that differ") {
   const Outcome outcome = run("--n 100,2000 --where true --expect 100");
   CHECK(outcome.status == 1);
   CHECK_THAT(outcome.err, mentions("row 2") && mentions("counted 2000") && !mentions("row 1"));
-  CHECK_THAT(run("--n 100 --where 'z > 9' --expect 0").err, mentions("--backend"));
+}
+
+TEST_CASE("--expect needs --backend only where no GPU is there and one might count otherwise") {
+  for (const std::string settled :
+       {"--n 100 --where 'z > 9'", "--n 1e5 --where 'z > 1'", "--n 1e5 --where 'logf(u) < -1'",
+        "exact --where 'isinf(logf(1 - u))'"}) {
+    CAPTURE(settled);
+    const u64 count = std::stoull(run(settled + " -q --backend cpu").out);
+    CHECK(run(fmt::format("{} --expect {}", settled, count)).status == 0);
+    CHECK(run(fmt::format("{} --expect {}", settled, count + 1)).status == 1);
+  }
+  const std::string first_normal = words_of(run("draw -q --value z --backend cpu").out).at(0);
+  for (const std::string& open : {fmt::format("--n 1 --where 'z >= (float){}'", first_normal),
+                                  std::string("exact --where 'logf(u) < -1'")}) {
+    CAPTURE(open);
+    const u64 count = std::stoull(run(open + " -q --backend " + backends().back()).out);
+    const std::string line = fmt::format("{} --expect {}", open, std::max<u64>(count, 1));
+    CHECK(run(line + " --backend cpu").status != 2);
+    const Outcome outcome = run(line);
+    CHECK(outcome.status == (!has_gpu() ? 2 : count == 0 ? 1 : 0));
+    if (!has_gpu()) CHECK_THAT(outcome.err, mentions("may differ") && mentions("--backend cpu"));
+  }
 }
 
 TEST_CASE("a degenerate seed is reproduced, and named") {
@@ -241,12 +262,28 @@ TEST_CASE("bad usage gives one line and status 2") {
 
 TEST_CASE("what needs a GPU says so where there is none") {
   CHECK(run("--n 9 --backend gpu").status == (has_gpu() ? 0 : 3));
-  const Outcome torch = run("--n 9 --layout torch");
+  const Outcome torch = run("--n 36865 --layout torch");
   CHECK(torch.status == (has_gpu() ? 0 : 2));
   if (!has_gpu()) CHECK_THAT(torch.err, mentions("1056x256"));
   const Outcome devices = run_json("devices");
   CHECK(devices.rows.at(0)["usable"] == (has_gpu() ? "true" : "false"));
   CHECK(std::ranges::count(devices.column("kind"), "cpu") == 1);
+}
+
+TEST_CASE("a tensor that fills no card needs none to be named") {
+  for (const u64 n : {1, 1024, 1025, 36864}) {
+    for (const char* value : {"u", "d", "z"}) {
+      const std::string line = fmt::format(
+          "draw --format raw --layout torch --backend cpu --calls 2 --n {} --value {}", n, value);
+      CAPTURE(line);
+      const Outcome outcome = run(line);
+      CHECK(outcome.status == 0);
+      CHECK((outcome.out == run(line + " --card h100").out));
+      CHECK((outcome.out == run(line + " --card rtx4060").out));
+      CHECK((outcome.err.find("for a smaller one") != std::string::npos) ==
+            (n > 1024 && !has_gpu()));
+    }
+  }
 }
 
 TEST_CASE("the text says what short names read, where calls draw too") {

@@ -91,13 +91,22 @@ TEST_CASE("a merge names missing parts, and refuses overlaps and other jobs") {
   }
 }
 
+TEST_CASE("shards need no --backend and no --card") {
+  const Scratch scratch;
+  const std::string line = "count --layout torch --n 1000 --calls 9 --where z>1";
+  for (const int part : {0, 1})
+    succeed("{} --shard {}/2 --checkpoint {}", line, part, scratch.path(std::to_string(part)));
+  CHECK(csv(fmt::format("merge {} {}", scratch.path("0"), scratch.path("1")), "count,math") ==
+        csv(line + " --backend " + backends().back(), "count,math"));
+}
+
 TEST_CASE("a run is not resumed with another math library") {
   for (const std::string command : {"count --where", "tally --value"}) {
     const Scratch scratch;
     const std::string path = scratch.path("saved");
     const std::string line = fmt::format("{} z>1 --n 1000 --checkpoint {}", command, path);
-    CHECK_THAT(refusal("{}", line), mentions("--backend"));
     succeed("{} --backend cpu", line);
+    succeed("{}", line);
     if (has_gpu()) CHECK_THAT(refusal("{} --backend gpu", line), mentions("math library"));
 
     Saved saved = read_checkpoint(path, Purpose::resume).value();
@@ -107,6 +116,7 @@ TEST_CASE("a run is not resumed with another math library") {
       file.save(saved.entries);
     }
     CHECK_THAT(refusal("{} --backend cpu", line), mentions("CUDA 1.0"));
+    CHECK_THAT(refusal("{}", line), mentions("CUDA 1.0"));
     CHECK(read_checkpoint(path, Purpose::resume).value().entries[0].ran.math == "CUDA 1.0");
   }
 }

@@ -71,8 +71,25 @@ expect gpu tally --n 1000 --where 'u < 0.5f' --key 0 --value 'logf(u)'
 expect gpu find --n 1000 --limit 1 --where 'u < 0.5f' --value 'logf(u)'
 expect gpu integrate 'sinf(x) > 2' --from 0 --to 1 --n 10
 
-# A GPU has no reference kernel for these, so a sound one is passed over unless it is asked for.
+# A stored run names its library, and keeps to it when a GPU has come free.
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+expect gpu --n 1e8 --where 'z > 7' --checkpoint "$work/settled.json"
+stored=(--n '1000,1e17' --where 'z > 1' --jobs 1 --checkpoint "$work/run.json")
+"$program" "${stored[@]}" >/dev/null 2>&1 &
+until grep -qs '"done":"1000"' "$work/run.json"; do sleep 0.1 && kill -0 $!; done
+kill $!
+wait $! || [ $? = 130 ]
 export MOCK_FIRST_GPU=0
+"$program" "${stored[@]}" --fields backend --no-header >"$work/rows" 2>"$work/said" &
+until [ -s "$work/said" ]; do sleep 0.1; done
+sleep 0.5
+kill $!
+wait $! || [ $? = 130 ]
+grep -q 'stays on the CPU' "$work/said"
+[ "$(xargs <"$work/rows")" = 'cpu cpu' ]
+
+# A GPU has no reference kernel for these, so a sound one is passed over unless it is asked for.
 for layout in triton jax jax-legacy numba; do
   for command in count find draw 'tally --value u' force; do
     read -ra words <<<"$command --layout $layout --n 100 --kernel reference"

@@ -99,6 +99,11 @@ ExactAnswer work_out(Session& session, Entry& entry) {
   return answer;
 }
 
+bool rests_on_math(const theory::Proof& proof) {
+  return proof.words && proof.words->size() > 1 &&
+         (!proof.is_finished || !proof.doubts.functions.empty());
+}
+
 void check(const Request& request, const ExactAnswer& answer, SweepTable& table) {
   const RowSpec& spec = answer.entry.spec;
   const auto complain = [&](std::string_view option, auto wanted) {
@@ -143,6 +148,9 @@ Exit exact(Session& session) {
   for (std::size_t k = 0; k < rows.size(); ++k) {
     if (interrupted()) throw Interrupted{};
     const ExactAnswer answer = work_out(session, rows[k]);
+    // `--expect 0` asks for a proof, which holds on every back end.
+    if (request.expect != 0U)
+      engine::check_expectable(session, rows[k], [&] { return !rests_on_math(answer.claim()); });
     check(request, answer, table);
     table.check_twins(k, std::to_string(answer.claimed_words().value_or(0)));
     if (rows.size() == 1 && writer.prose()) {
