@@ -145,7 +145,8 @@ void Groups::accumulate(std::span<const u32> positions, const double* values, bo
     // With few cells, a sweep now and then costs less than a test at every value.
     for_each(positions,
              [=](std::size_t at, u32 copy) { cells[cell_of(at, copy)].add_number(values[at]); });
-    if ((unswept_ += positions.size()) < sweep_period) return;
+    unswept_ += positions.size();
+    if (unswept_ < sweep_period) return;
     unswept_ = 0;
     for (Cell& cell : cells_) {
       if (cell.run[0] >= run_length) cell.end_run();

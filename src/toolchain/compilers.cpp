@@ -25,7 +25,7 @@ std::optional<std::string> first_program(const std::vector<std::string>& names) 
   for (const std::string& name : names) {
     std::istringstream folders(name.find('/') == std::string::npos ? variable("PATH") : ":");
     for (std::string folder; !name.empty() && std::getline(folders, folder, ':');) {
-      const std::filesystem::path path = std::filesystem::path(folder) / name;
+      std::filesystem::path path = std::filesystem::path(folder) / name;
       if (access(path.c_str(), X_OK) == 0 && !is_directory(path)) return path;
     }
   }

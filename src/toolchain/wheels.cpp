@@ -29,7 +29,7 @@ std::vector<fs::path> package_folders() {
 
 std::optional<fs::path> wheel_toolkit_with(const fs::path& file) {
   for (const fs::path& packages : package_folders()) {
-    const fs::path toolkit = packages / "nvidia/cu13";
+    fs::path toolkit = packages / "nvidia/cu13";
     if (std::error_code absent; fs::exists(toolkit / file, absent)) return toolkit;
   }
   return std::nullopt;
