@@ -14,6 +14,7 @@ option(RNGCOUNT_CUDA "Build the GPU back end if nvcc is found" ON)
 option(RNGCOUNT_WERROR "Treat compiler warnings as errors" OFF)
 option(RNGCOUNT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(RNGCOUNT_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
+option(RNGCOUNT_PRECOMPILE "Precompile the common headers, which shortens a whole build" OFF)
 option(BUILD_TESTING "Build the tests" ON)
 set(RNGCOUNT_CUDA_FAILURE "" CACHE STRING "Why scripts/run left the GPU back end out, if it did")
 
@@ -34,6 +35,11 @@ include(cmake/modules.cmake)
 if(fmt_VERSION VERSION_GREATER_EQUAL 12)
   # GCC sees fmt write a number through a null pointer, on a path that is never taken.
   add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-array-bounds;-Wno-stringop-overflow>")
+endif()
+
+# With precompiled headers, GCC's optimiser warns falsely inside std::string.
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  rngcount_precompile(product_headers USES fmt::fmt HEADERS ${RNGCOUNT_COMMON_HEADERS})
 endif()
 
 # From the bottom up: a folder uses only those before it.

@@ -55,6 +55,8 @@ endif()
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers;-ffp-contract=off;-fno-math-errno>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra,-ffp-contract=off>")
+# Nothing reads the floating-point flags, and GCC vectorises selects and roundings only if told so.
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fno-trapping-math>")
 # GCC raises these falsely inside std::optional and std::string.
 add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-maybe-uninitialized;-Wno-restrict>")
 if(CMAKE_CXX_COMPILER_VERSION MATCHES "^12[.]")
@@ -68,6 +70,7 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${RNGCOUNT_WERROR})
 
 if(RNGCOUNT_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  add_compile_definitions(RNGCOUNT_SANITIZE)
 elseif(RNGCOUNT_SANITIZE_THREADS)
   set(sanitizers -fsanitize=thread)
 endif()

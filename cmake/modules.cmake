@@ -1,3 +1,27 @@
+# rngcount_precompile(NAME USES ... HEADERS ...) compiles headers once, if RNGCOUNT_PRECOMPILE is on.
+# rngcount_reuse_headers(TARGET NAME) then gives them to a target that has the same options.
+function(rngcount_precompile name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;HEADERS")
+  if(RNGCOUNT_PRECOMPILE)
+    file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")
+    add_library(${name} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+    target_link_libraries(${name} PRIVATE ${arg_USES})
+    target_precompile_headers(${name} PRIVATE ${arg_HEADERS})
+  endif()
+endfunction()
+
+function(rngcount_reuse_headers target name)
+  if(TARGET ${name})
+    target_link_libraries(${target} PRIVATE fmt::fmt)
+    target_precompile_headers(${target} REUSE_FROM ${name})
+  endif()
+endfunction()
+
+set(RNGCOUNT_COMMON_HEADERS
+  <algorithm> <array> <atomic> <chrono> <cmath> <deque> <filesystem> <functional> <map> <memory>
+  <mutex> <numeric> <optional> <set> <span> <sstream> <string> <thread> <unordered_map> <variant>
+  <vector> <fmt/format.h> <fmt/ranges.h>)
+
 # rngcount_module(NAME [SOURCES ...] USES ...) declares the library rngcount_NAME of one src/ folder.
 # Without SOURCES it has every .cpp file of the folder but main.cpp.
 function(rngcount_module name)
@@ -9,6 +33,7 @@ function(rngcount_module name)
   add_library(rngcount_${name} STATIC ${arg_SOURCES})
   target_include_directories(rngcount_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(rngcount_${name} PUBLIC ${arg_USES})
+  rngcount_reuse_headers(rngcount_${name} product_headers)
 endfunction()
 
 # rngcount_test(NAME SOURCES ... USES ...) declares the Catch2 program test_NAME.
@@ -16,6 +41,7 @@ function(rngcount_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
   add_executable(test_${name} ${arg_SOURCES})
   target_link_libraries(test_${name} PRIVATE rngcount_test_main ${arg_USES})
+  rngcount_reuse_headers(test_${name} test_headers)
   add_test(NAME ${name} COMMAND test_${name})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS catch)
 endfunction()

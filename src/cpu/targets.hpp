@@ -14,4 +14,9 @@
 #define RNGCOUNT_EACH_TARGET(name) \
   { HWY_CHOOSE_AVX3(name), HWY_CHOOSE_AVX2(name), &HWY_STATIC_DISPATCH(name) }
 
+// With their checks unrolled, the kernels take nine times as long to compile under the sanitizers.
+#ifdef RNGCOUNT_SANITIZE
+#define RNGCOUNT_UNROLL
+#else
 #define RNGCOUNT_UNROLL _Pragma("GCC unroll 32")
+#endif
