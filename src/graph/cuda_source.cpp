@@ -8,17 +8,16 @@
 namespace rngcount {
 namespace {
 
-// Whether the cast makes an integer of a real that has the limit's type, and lies from 0 to below
-// the limit. A CPU then need not saturate.
-bool truncates_below(Value limit, const Graph& graph, const Node& cast, const ValuesOf& values_of) {
+// A GPU converts floats at a quarter of the rate at which it multiplies them. A float from 0 to
+// 2^23, times the least denormal and rounded toward zero, has its whole part for its bits.
+bool truncates_by_product(const Graph& graph, const Node& cast, const ValuesOf& values_of) {
   const Interval& from = values_of(cast.args[0]);
-  return graph.type(cast.args[0]) == limit.type && !is_real(cast.type) && !from.may_be_nan &&
-         from.low >= 0 && from.high < rank_of(limit);
+  return graph.type(cast.args[0]) == Type::f32 && !is_real(cast.type) && !from.may_be_nan &&
+         from.low >= 0 && from.high < rank_of(0x1p23F);
 }
 
-// A GPU converts floats at a quarter of the rate at which it multiplies them. A float from 0 to
-// 2^23, times the least denormal and rounded toward zero, has its whole part for its bits. A factor
-// that is a power of two, as in `(int)(u * 256)`, rounds nothing and so joins the denormal.
+// A factor that is a power of two, as in `(int)(u * 256)`, rounds nothing and so joins the
+// denormal.
 std::string truncating_product(const Graph& graph, NodeId whole_product) {
   NodeId x = whole_product;
   float scale = 0x1p-149F;
@@ -80,9 +79,7 @@ std::string cuda_expression(const Graph& graph, NodeId id, const ValuesOf& value
     case Op::select: return fmt::format("n{} ? n{} : n{}", a, b, c);
     case Op::cast:
       if (node.type == Type::boolean) return fmt::format("ops::truth(n{})", a);
-      if (truncates_below(0x1p23F, graph, node, values_of)) return truncating_product(graph, a);
-      if (truncates_below(0x1p31, graph, node, values_of))
-        return fmt::format("RNGCOUNT_GPU_OR_CPU(ops::convert<{0}>(n{1}), i32(n{1}))", type, a);
+      if (truncates_by_product(graph, node, values_of)) return truncating_product(graph, a);
       return fmt::format("ops::convert<{}>(n{})", type, a);
     case Op::lookup:
       return fmt::format("ops::from_bits<{0}>(tables[{1}][u64(n{2}) < {3}ul ? n{2} : 0])", type,

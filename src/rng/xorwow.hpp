@@ -16,21 +16,8 @@ struct Xorwow {
   // The xorshift word that follows, from the oldest and the newest of the last five.
   RNGCOUNT_SHARED static constexpr u32 following(u32 oldest, u32 newest) {
     const u32 t = oldest ^ (oldest >> 2);
-#ifdef __CUDA_ARCH__
     return newest ^ (newest << 4) ^ t ^ (t << 1);
-#else
-    // In this order, a word waits for the last one for two operations. GCC's order takes four.
-    return computed(computed(t ^ (t << 1)) ^ newest) ^ (newest << 4);
-#endif
   }
-
-#ifndef __CUDA_ARCH__
-  // It keeps the compiler from regrouping the operations that gave the word.
-  RNGCOUNT_SHARED static constexpr u32 computed(u32 word) {
-    if (!__builtin_is_constant_evaluated()) asm("" : "+r"(word));
-    return word;
-  }
-#endif
 
   RNGCOUNT_SHARED static constexpr Xorwow seeded(u64 seed) {
     const u32 low = (low_half(seed) ^ 0xAAD26B49) * 1099087573U;
@@ -78,7 +65,6 @@ struct Xorwow {
     }
 
     RNGCOUNT_SHARED constexpr Xorwow operator()(Xorwow state) const {
-#ifdef __CUDA_ARCH__
       Xorwow sum{{}, state.weyl + weyl};
       for (u32 terms : coefficients) {
         for (int bit = 0; bit < 32; ++bit, terms >>= 1) {
@@ -87,22 +73,6 @@ struct Xorwow {
         }
       }
       return sum;
-#else
-      // A CPU has room for all the xorshift words, of which each state is five neighbours. It adds
-      // eight, since those are one vector.
-      u32 words[168]{}, sum[8]{};
-      for (u32& word : words) {
-        word = state.v[0];
-        state.next();
-      }
-      for (int part = 0; part < 5; ++part) {
-        for (u32 terms = coefficients[part]; terms != 0; terms &= terms - 1) {
-          const u32* const term = words + 32 * part + __builtin_ctz(terms);
-          for (int k = 0; k < 8; ++k) sum[k] ^= term[k];
-        }
-      }
-      return {{sum[0], sum[1], sum[2], sum[3], sum[4]}, state.weyl - 168 * weyl_step + weyl};
-#endif
     }
   };
 
