@@ -39,7 +39,7 @@ endif()
 
 # With precompiled headers, GCC's optimiser warns falsely inside std::string.
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
-  rngcount_precompile(product_headers USES fmt::fmt HEADERS ${RNGCOUNT_COMMON_HEADERS})
+  rngcount_precompile(product_headers)
 endif()
 
 # From the bottom up: a folder uses only those before it.

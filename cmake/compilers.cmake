@@ -55,8 +55,6 @@ endif()
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers;-ffp-contract=off;-fno-math-errno>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra,-ffp-contract=off>")
-# Nothing reads the floating-point flags, and GCC vectorises selects and roundings only if told so.
-add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fno-trapping-math>")
 # GCC raises these falsely inside std::optional and std::string.
 add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-maybe-uninitialized;-Wno-restrict>")
 if(CMAKE_CXX_COMPILER_VERSION MATCHES "^12[.]")

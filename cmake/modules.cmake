@@ -1,26 +1,26 @@
-# rngcount_precompile(NAME USES ... HEADERS ...) compiles headers once, if RNGCOUNT_PRECOMPILE is on.
-# rngcount_reuse_headers(TARGET NAME) then gives them to a target that has the same options.
+# A precompiled header serves only files with the same options, and some modules have these.
+add_library(rngcount_precompiled_options INTERFACE)
+target_link_libraries(rngcount_precompiled_options INTERFACE fmt::fmt)
+target_compile_options(rngcount_precompiled_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-fno-trapping-math>")
+
+# rngcount_precompile(NAME [USES ...] [HEADERS ...]) compiles the common headers and these once, if
+# RNGCOUNT_PRECOMPILE is on. rngcount_reuse_headers(TARGET NAME) then gives them to a target.
 function(rngcount_precompile name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;HEADERS")
   if(RNGCOUNT_PRECOMPILE)
     file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")
     add_library(${name} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
-    target_link_libraries(${name} PRIVATE ${arg_USES})
-    target_precompile_headers(${name} PRIVATE ${arg_HEADERS})
+    target_link_libraries(${name} PRIVATE rngcount_precompiled_options ${arg_USES})
+    target_precompile_headers(${name} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/common_headers.hpp ${arg_HEADERS})
   endif()
 endfunction()
 
 function(rngcount_reuse_headers target name)
   if(TARGET ${name})
-    target_link_libraries(${target} PRIVATE fmt::fmt)
+    target_link_libraries(${target} PRIVATE rngcount_precompiled_options)
     target_precompile_headers(${target} REUSE_FROM ${name})
   endif()
 endfunction()
-
-set(RNGCOUNT_COMMON_HEADERS
-  <algorithm> <array> <atomic> <chrono> <cmath> <deque> <filesystem> <functional> <map> <memory>
-  <mutex> <numeric> <optional> <set> <span> <sstream> <string> <thread> <unordered_map> <variant>
-  <vector> <fmt/format.h> <fmt/ranges.h>)
 
 # rngcount_module(NAME [SOURCES ...] USES ...) declares the library rngcount_NAME of one src/ folder.
 # Without SOURCES it has every .cpp file of the folder but main.cpp.

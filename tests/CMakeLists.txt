@@ -8,8 +8,7 @@ target_compile_definitions(rngcount_test_main PUBLIC CATCH2_MAJOR=${Catch2_VERSI
 # Tests spend their time in the product, so optimising their own code only slows the build.
 target_compile_options(rngcount_test_main PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-O0>")
 
-rngcount_precompile(test_headers USES rngcount_test_main
-                    HEADERS ${RNGCOUNT_COMMON_HEADERS} <random> common/catch.hpp)
+rngcount_precompile(test_headers USES rngcount_test_main HEADERS common/catch.hpp)
 
 foreach(folder support stats rng lang input job theory cpu gpu run checkpoint report cli commands code mpi
         install python benchmarks)
